@@ -1,0 +1,17 @@
+"""The sizes past which input is refused. docs/limits.md states them for users."""
+
+TEXT = 1_000_000
+QUERY = 10_000
+TITLE = 500
+NAME = 255
+PATH = 4096
+TAG = 100
+TAGS = 50
+ENTITIES = 100
+SOURCES = 1000
+METADATA = 64_000
+METADATA_DEPTH = 20
+RESULTS = 1000
+NOTE_FILE_BYTES = 20_000_000
+JSONL_LINE_BYTES = 8_000_000
+UNFORGET_DAYS = 30

@@ -1,0 +1,1 @@
+"""Pure functions over text: words, secrets, pieces and token counts."""

@@ -1,0 +1,33 @@
+"""Every error that Limpet raises on purpose. Each message names the cause and, where there is one, the fix."""
+
+
+class LimpetError(Exception):
+    """The root of all Limpet errors."""
+
+
+class InvalidInputError(LimpetError, ValueError):
+    """An argument, a setting or a file is empty, too large or of the wrong type. Nothing was changed."""
+
+
+class NotFoundError(LimpetError, LookupError):
+    """No memory that the caller may read has this id."""
+
+    def __init__(self, message: str, id: str | None = None) -> None:
+        super().__init__(message)
+        self.id = id
+
+
+class NotAllowedError(LimpetError):
+    """The caller is an agent, and only the owner may do this."""
+
+
+class ConflictError(LimpetError):
+    """The change contradicts what the store holds. Nothing was changed."""
+
+
+class StorageError(LimpetError):
+    """The database is damaged, read-only, full, busy or not Limpet's. The failed change was rolled back."""
+
+
+class EmbeddingError(LimpetError):
+    """The embedding model cannot be fetched or run. Searches and writes fall back to words instead."""

@@ -1,0 +1,200 @@
+"""The values that go into and come out of a store. All times are timezone-aware."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, Literal
+
+Kind = Literal["fact", "procedure", "decision", "summary", "turn", "passage"]
+State = Literal["candidate", "active", "forgotten"]
+Tier = Literal["pinned", "insight", "general", "decayed"]
+Mode = Literal["fts", "vector", "hybrid"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Who may read a memory: a reader of the same tenant who equals every other field that is set."""
+
+    tenant: str | None = None
+    team: str | None = None
+    project: str | None = None
+    user: str | None = None
+    agent: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Who wrote a memory, and in the course of what. It has no effect on who may read it."""
+
+    agent: str | None = None
+    runtime: str | None = None
+    task: str | None = None
+    conversation: str | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message to observe. `assistant`, `system` and `tool` are roles; any other speaker is a person."""
+
+    text: str
+    speaker: str = "user"
+    at: datetime | None = None
+    ref: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Memory:
+    """One version of a memory.
+
+    `at` is when it was said or written. `valid_from` and `valid_to` say when it was true, and `recorded_from`
+    and `recorded_to` when Limpet believed this version; starts are included and ends are not.
+    """
+
+    id: str
+    kind: Kind
+    text: str
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    ref: str | None = None
+    sources: tuple[str, ...] = ()
+    scope: Scope = Scope()
+    origin: Origin = Origin()
+    state: State = "active"
+    pinned: bool = False
+    masked: tuple[str, ...] = ()
+    at: datetime
+    valid_from: datetime
+    valid_to: datetime | None = None
+    version: int = 1
+    recorded_from: datetime
+    recorded_to: datetime | None = None
+    entity: str | None = None
+    key: str | None = None
+    speaker: str | None = None
+    position: int | None = None
+    path: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+
+    @property
+    def conversation(self) -> str | None:
+        return self.origin.conversation
+
+    @property
+    def tier(self) -> Tier | None:
+        """How prominent a fact is. Other kinds have no tier."""
+        if self.kind != "fact":
+            return None
+        return "pinned" if self.pinned else "general"
+
+    # Written out so that what `remember` returns equals what `get` returns.
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Memory):
+            return NotImplemented
+        return all(getattr(self, each.name) == getattr(other, each.name) for each in fields(Memory))
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.version))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Saved(Memory):
+    """A memory as a write left it. `added` is false when the store already held it."""
+
+    added: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A search result. `matched_via` is `fts` for shared words, `vector` for meaning and `hybrid` for both."""
+
+    memory: Memory
+    score: float
+    matched_via: Mode
+
+
+class Hits(list[Hit]):
+    """Search results, best first. `notes` says what limited the search, such as a missing model."""
+
+    def __init__(self, hits: Iterable[Hit] = (), notes: Iterable[str] = ()) -> None:
+        super().__init__(hits)
+        self.notes = tuple(notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """A block of text for a prompt, and the memories in it."""
+
+    text: str
+    memories: tuple[Memory, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One step in a memory's history: what was done, by whom (no agent means the owner), and the result."""
+
+    action: str
+    at: datetime
+    agent: str | None
+    runtime: str | None
+    memory: Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Removed:
+    """What `forget` or `erase` took away, and the user's own files that still hold the text."""
+
+    ids: tuple[str, ...]
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported:
+    """The outcome of an import.
+
+    `known` counts what the store already held or was told to forget, `outdated` the passages that have left
+    their file, and `masked` the added memories that had a secret. Each problem names its file and line.
+    """
+
+    files: int = 0
+    added: int = 0
+    known: int = 0
+    outdated: int = 0
+    masked: int = 0
+    problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Maintained:
+    """What one round of maintenance did."""
+
+    embedded: int
+    erased: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    """What the caller can read in a store. `unembedded` memories are found by words only, for now."""
+
+    location: str
+    bytes: int
+    memories: int
+    kinds: Mapping[str, int]
+    conversations: int
+    forgotten: int
+    model: str | None
+    unembedded: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One finding of `Store.check`."""
+
+    name: str
+    status: Literal["ok", "warning", "error"]
+    detail: str
