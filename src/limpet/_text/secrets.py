@@ -1,0 +1,80 @@
+"""Mask credentials, and leave the text around them searchable."""
+
+from functools import cache
+from typing import NamedTuple
+
+from limpet._text.secret_patterns import MASK, RULES, Hint, Rule, compiled, name_hint
+
+__all__ = ["MASK", "Masked", "mask", "mask_field"]
+
+# A value that is turned down may hold a secret of its own. Reading only this much of it again keeps
+# the scan linear.
+_REREAD = 200
+# A mask changes the context of its neighbours, so passes repeat until one finds nothing. That is nearly
+# always the second; the limit only keeps contrived input from costing quadratic time.
+_MAX_PASSES = 8
+
+
+class Masked(NamedTuple):
+    text: str
+    kinds: tuple[str, ...]
+    """Sorted, distinct names of what was masked, such as "github token"; empty if nothing was."""
+
+
+def mask(text: str) -> Masked:
+    """Replace each credential with `MASK`. Line numbers are kept, and a second call changes nothing."""
+    kinds: set[str] = set()
+    for _ in range(_MAX_PASSES):
+        if not (present := _hints_in(text)):
+            break
+        before = text
+        for rule in RULES:
+            if not present.isdisjoint(rule.hints) and (masked := _apply(rule, text)) != text:
+                kinds.add(rule.kind)
+                text = masked
+        if text == before:
+            break
+    return Masked(text, tuple(sorted(kinds)))
+
+
+def mask_field(name: str, value: str) -> Masked:
+    """Mask the whole value if its name says that it is a credential, and otherwise as `mask` does."""
+    if name_hint(name) < Hint.LIKELY or value.strip() in ("", MASK):
+        return mask(value)
+    return Masked(_cover(value), ("credential",))
+
+
+@cache
+def _hints_by_mark() -> dict[str, set[str]]:
+    """Group the hints by a character that plain English lacks, so that one look rules out a group."""
+    groups: dict[str, set[str]] = {}
+    for rule in RULES:
+        for hint in rule.hints:
+            mark = next((char for char in hint if char in "_-/:=" or not char.isascii()), "")
+            groups.setdefault(mark, set()).add(hint)
+    return groups
+
+
+def _hints_in(text: str) -> set[str]:
+    text = text.lower()
+    return {
+        hint for mark, hints in _hints_by_mark().items() if mark in text for hint in hints if hint in text
+    }
+
+
+def _apply(rule: Rule, text: str) -> str:
+    pattern = compiled(rule.pattern)
+    pieces: list[str] = []
+    copied = position = 0
+    while match := pattern.search(text, position):
+        start, end = match.span("value")
+        if not text.startswith(MASK, start) and (rule.accepts is None or rule.accepts(match)):
+            pieces += text[copied:start], _cover(match["value"])
+            copied = position = end
+        else:
+            position = max(match.start() + 1, start, end - _REREAD)
+    return "".join([*pieces, text[copied:]])
+
+
+def _cover(secret: str) -> str:
+    return MASK + "".join(compiled(r"\r?\n").findall(secret))
