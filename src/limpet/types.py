@@ -135,10 +135,11 @@ class Context:
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """One step in a memory's history: what was done, by whom (no agent means the owner), and the result."""
+    """One step in a memory's history: what was done, by whom, and the version that came of it."""
 
     action: str
     at: datetime
+    by_owner: bool
     agent: str | None
     runtime: str | None
     memory: Memory

@@ -91,9 +91,7 @@ def test_a_huge_value_gets_a_short_message(value: object) -> None:
 @settings(derandomize=True, deadline=None)
 @given(st.integers(-(10**15), 10**16), st.integers(-14 * 60, 14 * 60))
 def test_what_python_writes_reads_back(micros: int, minutes: int) -> None:
-    moment = datetime(1970, 1, 1, tzinfo=timezone(timedelta(minutes=minutes))) + timedelta(
-        microseconds=micros
-    )
+    moment = datetime(1970, 1, 1, tzinfo=timezone(timedelta(minutes=minutes))) + timedelta(microseconds=micros)
     assert parse_moment(moment.isoformat(), ZONE).isoformat() == moment.isoformat()
     assert parse_moment(format_datetime(moment), ZONE) == moment.replace(microsecond=0)
 

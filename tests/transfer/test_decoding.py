@@ -144,11 +144,7 @@ def test_an_overlong_line_is_refused_before_it_ends() -> None:
 
 
 @settings(derandomize=True, deadline=None)
-@given(
-    st.lists(
-        st.sampled_from([b"\0", b"\n", b"\r", b"\xff\xfe", b"a\0", b"some text"]) | st.binary(max_size=3)
-    )
-)
+@given(st.lists(st.sampled_from([b"\0", b"\n", b"\r", b"\xff\xfe", b"a\0", b"some text"]) | st.binary(max_size=3)))
 def test_any_bytes_give_clean_text_or_a_refusal(parts: list[bytes]) -> None:
     data = b"".join(parts)
     with contextlib.suppress(InvalidInputError):

@@ -165,9 +165,7 @@ def test_text_is_kept_as_written_but_can_be_stored() -> None:
     assert turns('{"text": " a,}\tb\u2028\\ud83d\\u0000",}') == [(None, Turn(" a,}\tb\u2028\ufffd"))]
 
 
-NAMES = st.sampled_from(
-    ["text", "content", "message", "messages", "parts", "type", "author", "at", "id", "date"]
-)
+NAMES = st.sampled_from(["text", "content", "message", "messages", "parts", "type", "author", "at", "id", "date"])
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=4),

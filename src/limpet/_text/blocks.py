@@ -93,9 +93,7 @@ class Scanner:
         return 0 if len(line) > 80 or ends_sentence(line) or ": " in line or line.startswith(">") else 2
 
     def _starts_table(self, index: int, stop: int) -> bool:
-        return (
-            "|" in self._lines[index] and index + 1 < stop and bool(_TABLE_RULE.match(self._lines[index + 1]))
-        )
+        return "|" in self._lines[index] and index + 1 < stop and bool(_TABLE_RULE.match(self._lines[index + 1]))
 
     def _interrupts(self, index: int, stop: int) -> bool:
         line = self._lines[index]

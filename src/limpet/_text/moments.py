@@ -119,10 +119,7 @@ def _day(text: str) -> date:
     parts = re.findall(r"[^ ,./-]+", text)
     numbers = [part for part in parts if part.isdecimal()]
     months = [
-        number
-        for part in parts
-        for number, name in enumerate(_MONTHS, 1)
-        if len(part) >= 3 and name.startswith(part)
+        number for part in parts for number, name in enumerate(_MONTHS, 1) if len(part) >= 3 and name.startswith(part)
     ]
     if len(parts) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
         raise _UnclearError("it is not a day, a month and a year, with or without a time of day")
@@ -136,9 +133,7 @@ def _day(text: str) -> date:
         return date(year, months[0], rest[0])
     low, high = sorted(rest)
     if 0 < low < high <= 12:
-        raise _UnclearError(
-            f"it is ambiguous, and could be {date(year, high, low)} or {date(year, low, high)}"
-        )
+        raise _UnclearError(f"it is ambiguous, and could be {date(year, high, low)} or {date(year, low, high)}")
     return date(year, low, high)
 
 

@@ -340,9 +340,7 @@ _DEVICE_COMMAND = (
 )
 
 
-def _token(
-    kind: str, hints: str, pattern: str, accepts: Callable[[re.Match[str]], bool] | None = None
-) -> Rule:
+def _token(kind: str, hints: str, pattern: str, accepts: Callable[[re.Match[str]], bool] | None = None) -> Rule:
     return Rule(kind, tuple(hints.split()), f"{_START}(?P<value>{pattern})", accepts)
 
 
@@ -372,21 +370,15 @@ RULES = (
     ),
     _token("aws key id", "akia asia", rf"{_OUTSIDE_BASE64}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])"),
     _token("google key", "aiza", rf"{_OUTSIDE_BASE64}AIza[\w-]{{35,}}"),
-    _token(
-        "google token", "gocspx- ya29. 1//0", r"GOCSPX-[\w-]{20,}|ya29\.(?:c\.)?[\w-]{20,}|1//0[\w-]{40,}"
-    ),
+    _token("google token", "gocspx- ya29. 1//0", r"GOCSPX-[\w-]{20,}|ya29\.(?:c\.)?[\w-]{20,}|1//0[\w-]{40,}"),
     _token("slack token", "xox xapp-", r"(?:xoxe\.)?xox[abcdeprs]-[\w-]{10,}|xapp-\d-[\w-]{20,}"),
     Rule(
         "slack webhook",
         ("hooks.slack.com",),
         r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<value>[\w/]{20,})",
     ),
-    Rule(
-        "discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/(?P<value>[\w-]{30,})"
-    ),
-    _token(
-        "stripe key", "k_live_ k_test_ whsec_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[\w+/=]{24,}"
-    ),
+    Rule("discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/(?P<value>[\w-]{30,})"),
+    _token("stripe key", "k_live_ k_test_ whsec_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[\w+/=]{24,}"),
     _token("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
     _token("pypi token", "pypi-age", r"pypi-AgE[\w-]{40,}"),
     _token("hugging face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
@@ -497,9 +489,7 @@ RULES = (
     ),
     Rule("credential", _NAME_HINTS, _NAME_END + _SIGN + _VALUE, _assigned),
     Rule("credential", _NAME_HINTS, _NAME_END + _SIGN + _UNCLOSED, _assigned),
-    Rule(
-        "password", ("pass", "pw"), rf"\b(?i:{_PASSWORD}|pwd?){_OWNER}{_VERB}{_GAP}{_VALUE}", _stated_password
-    ),
+    Rule("password", ("pass", "pw"), rf"\b(?i:{_PASSWORD}|pwd?){_OWNER}{_VERB}{_GAP}{_VALUE}", _stated_password),
     Rule("password", ("pass",), rf"\b(?i:{_PASSWORD})(?P<verb>)(?: \|)? {_VALUE}", _stated_password),
     Rule(
         "password",

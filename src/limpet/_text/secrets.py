@@ -57,9 +57,7 @@ def _hints_by_mark() -> dict[str, set[str]]:
 
 def _hints_in(text: str) -> set[str]:
     text = text.lower()
-    return {
-        hint for mark, hints in _hints_by_mark().items() if mark in text for hint in hints if hint in text
-    }
+    return {hint for mark, hints in _hints_by_mark().items() if mark in text for hint in hints if hint in text}
 
 
 def _apply(rule: Rule, text: str) -> str:

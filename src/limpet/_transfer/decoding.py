@@ -96,8 +96,7 @@ def _refuse_unless_text(characters: Characters) -> None:
     invalid = len(head) - len(head.decode(errors="ignore").encode())
     if invalid > max(16, len(head) // 4) and not characters.starts_wide:
         raise InvalidInputError(
-            "this looks like text in a regional encoding, such as GBK, Shift JIS or Windows-1251; "
-            "save it as UTF-8"
+            "this looks like text in a regional encoding, such as GBK, Shift JIS or Windows-1251; save it as UTF-8"
         )
 
 

@@ -103,11 +103,7 @@ def _conversation(fields: _Fields, held: list[object], outer: _Setting) -> Itera
     setting = _Setting(outer.line, outer.zone, conversation, _time(fields, outer), outer.depth + 1)
     for number, value in enumerate(held, 1):
         for found in _read(value, setting):
-            yield (
-                BadLine(found.line, f"message {number}: {found.reason}")
-                if isinstance(found, BadLine)
-                else found
-            )
+            yield (BadLine(found.line, f"message {number}: {found.reason}") if isinstance(found, BadLine) else found)
 
 
 def _turn(fields: _Fields, setting: _Setting) -> TurnLine:

@@ -1,0 +1,1 @@
+"""What gets in: facts, turns, passages and edits."""

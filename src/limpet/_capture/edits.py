@@ -1,0 +1,74 @@
+"""Editing a memory, which adds a version and keeps the old one."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from limpet._capture.indexing import Prepared, document_of
+from limpet._core import checks
+from limpet._core.intake import Intake
+from limpet._core.resolving import resolve
+from limpet._core.session import Session
+from limpet._storage.protocol import Reads
+from limpet._text.secrets import MASK
+from limpet.errors import InvalidInputError
+from limpet.types import Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edit:
+    """The arguments of `Store.edit`, as yet unchecked. None leaves a field as it is."""
+
+    text: object
+    title: object
+    tags: object
+    metadata: object
+    pinned: object
+    allow_secrets: object
+
+
+def edit(session: Session, id: object, request: Edit) -> Memory:
+    with session.read() as reads:
+        memory = _changeable(session, reads, id)
+    changes, masked = _changes(session, memory, request)
+    prepared = Prepared(session, [document_of(replace(memory, **changes))])
+    with session.write() as writes:
+        memory = _changeable(session, writes, memory.id)
+        edited = replace(memory, **changes)
+        kept = memory.masked if MASK in repr(edited) else ()
+        edited = replace(edited, masked=tuple(sorted({*kept, *masked})))
+        if edited == memory:
+            return memory
+        edited = writes.revise(edited, "edit", prepared.document(edited))
+        prepared.finish(writes)
+    return edited
+
+
+def _changeable(session: Session, reads: Reads, id: object) -> Memory:
+    memory = resolve(reads, session.caller, id)
+    session.caller.must_be_able_to_change(memory)
+    return memory
+
+
+def _changes(session: Session, memory: Memory, request: Edit) -> tuple[dict[str, Any], tuple[str, ...]]:
+    if allow_secrets := checks.flag("allow_secrets", request.allow_secrets):
+        session.caller.must_be_owner("save a secret unmasked")
+    intake = Intake(allow_secrets=allow_secrets)
+    changes: dict[str, Any] = {}
+    if request.text is not None:
+        changes["text"] = intake.text(request.text, key=memory.key)
+    if request.title is not None:
+        changes["title"] = intake.title(request.title)
+    if memory.path and changes:
+        raise InvalidInputError(f"this passage is a copy of part of {memory.path}; edit that file and import it")
+    if request.tags is not None:
+        changes["tags"] = intake.tags(request.tags)
+    if request.metadata is not None:
+        changes["metadata"] = intake.metadata(request.metadata)
+    if request.pinned is not None:
+        changes["pinned"] = checks.flag("pinned", request.pinned)
+        session.caller.must_be_owner("pin a memory")
+        if memory.kind != "fact":
+            raise InvalidInputError(f"only a fact can be pinned, and this is a {memory.kind}")
+    if not changes:
+        raise InvalidInputError("nothing to change: give a new text, title, tags, metadata or pin")
+    return changes, intake.masked

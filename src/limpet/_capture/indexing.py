@@ -1,0 +1,77 @@
+"""Getting a memory ready to be found. The slow part is done before the write transaction opens."""
+
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import fields
+from typing import TypeVar
+
+from limpet._core.session import EMBED_JOB, Session
+from limpet._storage.protocol import Writes
+from limpet._storage.records import Document, Embedding
+from limpet.errors import EmbeddingError
+from limpet.types import Memory, Saved
+
+T = TypeVar("T")
+
+# One transaction holds this much, so that other writers never wait long.
+_BATCH_ITEMS = 256
+_BATCH_CHARACTERS = 1_000_000
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+def saved(memory: Memory, *, added: bool) -> Saved:
+    return Saved(**{each.name: getattr(memory, each.name) for each in fields(Memory)}, added=added)
+
+
+def document_of(memory: Memory) -> Document:
+    subject = " ".join(filter(None, (memory.entity, memory.key)))
+    others = [name for name in memory.entities if name != memory.entity]
+    label = ", ".join(filter(None, (subject, memory.title, *others, *memory.tags)))
+    return Document(text=memory.text, label=label, speaker=memory.speaker or "")
+
+
+def batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    batch: list[T] = []
+    characters = 0
+    for item, size in sized:
+        batch.append(item)
+        characters += size
+        if len(batch) == _BATCH_ITEMS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+class Prepared:
+    """Documents, analysed and, if a model is at hand and `embed` allows, embedded."""
+
+    def __init__(self, session: Session, documents: Sequence[Document], *, embed: bool = True) -> None:
+        self._model = session.embeddings.model
+        self._documents = {document.hash: document for document in documents}
+        self._embeddings: dict[bytes, Embedding] = {}
+        self._used: set[bytes] = set()
+        for document in self._documents.values():
+            _ = document.analysis
+        if embed and self._model and documents:
+            with session.read() as reads:
+                known = reads.embedded(self._documents, self._model)
+            if missing := [each for hash, each in self._documents.items() if hash not in known]:
+                with suppress(EmbeddingError):
+                    self._embeddings = session.embeddings.of_documents(missing)
+
+    def document(self, memory: Memory) -> Document:
+        document = document_of(memory)
+        self._used.add(document.hash)
+        return self._documents.get(document.hash, document)
+
+    def finish(self, writes: Writes) -> None:
+        """Store the vectors, and leave a job for any that are missing."""
+        writes.add_embeddings(self._embeddings)
+        rest = self._used - self._embeddings.keys()
+        if rest and (self._model is None or rest - writes.embedded(rest, self._model)):
+            writes.request_job(EMBED_JOB, writes.now)

@@ -1,0 +1,87 @@
+"""Observing a conversation, word for word."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from limpet import _clock
+from limpet._capture.indexing import Prepared, batches, document_of, new_id, saved
+from limpet._core import access, checks, tombstones
+from limpet._core.access import Placement
+from limpet._core.intake import Intake
+from limpet._core.session import Session
+from limpet._storage.protocol import Reads
+from limpet.errors import InvalidInputError
+from limpet.types import Memory, Saved, Scope, Turn
+
+
+def observe(session: Session, turns: object, conversation: object, placement: Placement) -> list[Saved]:
+    if isinstance(turns, str | bytes) or not isinstance(turns, Iterable):
+        raise InvalidInputError(f"turns must be a list of limpet.Turn, not {type(turns).__name__}")
+    name = Intake().name("conversation", conversation)
+    with session.read() as reads:
+        scope = access.save_scope(reads, session.caller, placement)
+    drafts = []
+    for place, turn in enumerate(turns, start=1):
+        try:
+            drafts.append(draft_turn(session, turn, name, scope))
+        except InvalidInputError as error:
+            raise InvalidInputError(f"turn {place}: {error}") from None
+    return [
+        memory
+        for batch in batches((draft, len(draft.text)) for draft in drafts)
+        for memory in save_turns(session, batch)
+        if memory
+    ]
+
+
+def draft_turn(session: Session, given: object, conversation: str, scope: Scope) -> Memory:
+    turn = checks.instance("a turn", given, Turn, "a limpet.Turn")
+    intake, now = Intake(), _clock.now()
+    at = checks.moment("at", turn.at) or now
+    memory = Memory(
+        id=new_id(),
+        kind="turn",
+        text=intake.text(turn.text),
+        speaker=intake.name("speaker", turn.speaker),
+        ref=intake.optional_name("ref", turn.ref),
+        scope=scope,
+        origin=session.caller.origin(conversation),
+        at=at,
+        valid_from=at,
+        recorded_from=now,
+    )
+    return replace(memory, masked=intake.masked) if intake.masked else memory
+
+
+def save_turns(session: Session, drafts: Sequence[Memory], *, embed: bool = True) -> list[Saved | None]:
+    """In one transaction. None stands for a turn that is to stay forgotten."""
+    with session.read() as reads:
+        fresh = [draft for draft in drafts if not _is_buried(reads, draft) and not _known(reads, draft)]
+    prepared = Prepared(session, [document_of(draft) for draft in fresh], embed=embed)
+    outcomes: list[Saved | None] = []
+    with session.write() as writes:
+        for draft in drafts:
+            conversation = draft.conversation or ""
+            if _is_buried(writes, draft):
+                outcomes.append(None)
+            elif known := _known(writes, draft):
+                outcomes.append(saved(known, added=False))
+            else:
+                position = writes.next_position(conversation, draft.scope)
+                # A turn stamped by a clock that runs ahead has been said all the same.
+                start = min(draft.at, writes.now)
+                turn = replace(draft, position=position, valid_from=start, recorded_from=writes.now)
+                writes.add(turn, prepared.document(turn))
+                if turn.ref:
+                    writes.add_alias(turn, turn.ref, conversation)
+                outcomes.append(saved(turn, added=True))
+        prepared.finish(writes)
+    return outcomes
+
+
+def _is_buried(reads: Reads, turn: Memory) -> bool:
+    return bool(turn.ref and tombstones.covers_turn(reads, turn.conversation or "", turn.ref, turn.scope))
+
+
+def _known(reads: Reads, turn: Memory) -> Memory | None:
+    return next(iter(reads.by_alias(turn.ref, [turn.scope], 1, turn.conversation)), None) if turn.ref else None

@@ -1,0 +1,101 @@
+"""The scope rule, written once: what a caller reads, where it saves and what it may change."""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from itertools import product
+
+from limpet._storage.protocol import Reads, Writes
+from limpet._storage.records import Author
+from limpet.errors import InvalidInputError, NotAllowedError
+from limpet.types import Memory, Origin, Scope
+
+# Narrowest first. The tenant is not among them: it must always match.
+_FIELDS = ("agent", "user", "project", "team")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Who is using the store. `connected` marks an agent's connection, which is never the owner's."""
+
+    scope: Scope = field(default_factory=Scope)
+    runtime: str | None = None
+    task: str | None = None
+    connected: bool = False
+
+    @property
+    def is_owner(self) -> bool:
+        return not self.connected and self.scope == Scope()
+
+    @property
+    def author(self) -> Author:
+        return Author(agent=None if self.is_owner else self.scope.agent or "", runtime=self.runtime)
+
+    def origin(self, conversation: str | None) -> Origin:
+        return Origin(
+            agent=self.scope.agent,
+            runtime=self.runtime,
+            task=self.task or conversation,
+            conversation=conversation,
+        )
+
+    def must_be_owner(self, to_do: str) -> None:
+        if not self.is_owner:
+            raise NotAllowedError(f"only the owner may {to_do}, and this caller is an agent")
+
+    def may_change(self, memory: Memory) -> bool:
+        """Given that it can read the memory."""
+        return self.is_owner or not memory.pinned
+
+    def must_be_able_to_change(self, memory: Memory) -> None:
+        if not self.may_change(memory):
+            raise NotAllowedError(f"memory {memory.id} is pinned, so only the owner may change it")
+
+
+@lru_cache(maxsize=1024)
+def scopes_seen_from(reader: Scope) -> tuple[Scope, ...]:
+    """A reader sees a row of its tenant if every other field that the row sets equals its own. Narrowest first."""
+    choices = [dict.fromkeys((getattr(reader, name), None)) for name in _FIELDS]
+    return tuple(Scope(tenant=reader.tenant, **dict(zip(_FIELDS, each, strict=True))) for each in product(*choices))
+
+
+def readable(reads: Reads, caller: Caller, within: Scope | None = None) -> tuple[Scope, ...] | None:
+    """None stands for all. `within` keeps only the scopes that have every field that it sets."""
+    scopes = None if caller.is_owner else scopes_seen_from(caller.scope)
+    if scopes and _is_isolated(reads, caller):
+        scopes = tuple(scope for scope in scopes if scope.agent)
+    if within is None:
+        return scopes
+    wanted = {name: value for name, value in asdict(within).items() if value}
+    return tuple(
+        scope
+        for scope in (reads.scopes() if scopes is None else scopes)
+        if all(getattr(scope, name) == value for name, value in wanted.items())
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement:
+    """Where a caller asks to save."""
+
+    scope: Scope | None = None
+    private: bool = False
+    all_projects: bool = False
+
+
+def save_scope(reads: Reads, caller: Caller, placement: Placement) -> Scope:
+    if placement.scope is not None:
+        caller.must_be_owner("choose a scope")
+    scope = placement.scope or caller.scope
+    if placement.private and not scope.agent:
+        raise InvalidInputError("a private memory belongs to one agent, but no agent is named")
+    if not (caller.is_owner or placement.private or _is_isolated(reads, caller)):
+        scope = replace(scope, agent=None)
+    return replace(scope, project=None) if placement.all_projects else scope
+
+
+def set_isolated(writes: Writes, agent: str, isolated: bool) -> None:
+    writes.set_policy(f"isolated:{agent}", isolated)
+
+
+def _is_isolated(reads: Reads, caller: Caller) -> bool:
+    return bool(caller.scope.agent and reads.policy(f"isolated:{caller.scope.agent}"))

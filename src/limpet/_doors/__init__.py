@@ -1,0 +1,1 @@
+"""What every door does alike: opening the store for a caller, and the JSON form of results."""

@@ -1,0 +1,39 @@
+"""Opening the store on behalf of a command or of an agent's connection."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from limpet._core.access import Caller
+from limpet.store import Store, _open
+from limpet.types import Scope
+
+
+def open_for_agent(location: str | None, scope: Scope, runtime: str | None) -> Store:
+    """A connection is an agent's even if it names no scope. Jobs run on a thread for as long as it lasts."""
+    return _open(location, Caller(scope=scope, runtime=runtime, connected=True))
+
+
+@contextmanager
+def open_for_command(location: str | None, scope: Scope, *, hand_on_jobs: bool = True) -> Iterator[Store]:
+    """A command must not wait for jobs, so those that it leaves go to a process that outlives it."""
+    with _open(location, Caller(scope=scope, runtime="cli"), background=False) as store:
+        yield store
+        if hand_on_jobs and store._worker.has_work():
+            _start_worker(store._session.storage.location)
+
+
+def _start_worker(location: str) -> None:
+    # If it cannot start, the jobs wait in the database for the next process.
+    with suppress(OSError):
+        subprocess.Popen(
+            # -P keeps a `limpet` folder in the working directory from being run in our place.
+            [sys.executable, "-P", "-m", "limpet", "maintain"],
+            env={**os.environ, "LIMPET_DATABASE": location},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )

@@ -1,0 +1,1 @@
+"""What is in the store already: browsing it, and taking things out."""

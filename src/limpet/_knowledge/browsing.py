@@ -1,0 +1,56 @@
+"""Reading memories by id and page by page."""
+
+from dataclasses import replace
+
+from limpet import _limits
+from limpet._core import checks
+from limpet._core.resolving import resolve
+from limpet._core.session import Filters, Session
+from limpet.types import Change, Memory, Stats
+
+
+def get(session: Session, id: object) -> Memory:
+    with session.read() as reads:
+        return resolve(reads, session.caller, id)
+
+
+def history(session: Session, id: object) -> list[Change]:
+    with session.read() as reads:
+        return reads.history(resolve(reads, session.caller, id, forgotten_too=session.caller.is_owner).id)
+
+
+def page(
+    session: Session,
+    filters: Filters,
+    limit: object,
+    after: object,
+    *,
+    oldest_first: object,
+    forgotten: object,
+) -> list[Memory]:
+    size = checks.whole_number("limit", limit, _limits.RESULTS)
+    with session.read() as reads:
+        selection = session.select(reads, filters)
+        if checks.flag("forgotten", forgotten):
+            session.caller.must_be_owner("list what was forgotten")
+            selection = replace(selection, state="forgotten", any_validity=not selection.as_of)
+        last = None if after is None else resolve(reads, session.caller, after, forgotten_too=True).id
+        return reads.page(selection, size, last, checks.flag("oldest_first", oldest_first))
+
+
+def stats(session: Session) -> Stats:
+    model = session.embeddings.model
+    with session.read() as reads:
+        selection = session.select(reads, Filters())
+        census = reads.census(selection, model)
+        forgotten = reads.census(replace(selection, state="forgotten", any_validity=True), model)
+    return Stats(
+        location=session.storage.location,
+        bytes=session.storage.size(),
+        memories=sum(census.kinds.values()),
+        kinds=census.kinds,
+        conversations=census.conversations,
+        forgotten=sum(forgotten.kinds.values()),
+        model=model,
+        unembedded=census.unembedded,
+    )

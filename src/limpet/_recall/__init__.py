@@ -1,0 +1,1 @@
+"""What comes out: search, and context for a prompt."""

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from limpet._storage.protocol import Storage
+from limpet._storage.sqlite.storage import SqliteStorage
+from limpet.errors import InvalidInputError
+
+
+def open_storage(location: str) -> Storage:
+    if "://" in location:
+        # The rest of a URL may hold a password.
+        scheme = location.partition("://")[0]
+        raise InvalidInputError(f"this release cannot open {scheme}:// locations; name a database file")
+    if location == ":memory:" or "\0" in location:
+        raise InvalidInputError(f"the location must be the path of a database file, not {location!r}")
+    return SqliteStorage(Path(location).expanduser().resolve())

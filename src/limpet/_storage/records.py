@@ -1,0 +1,121 @@
+"""What crosses the storage boundary, beside the public types."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+
+import numpy as np
+
+from limpet._storage.candidates import Floats
+from limpet._text import words
+from limpet.types import Kind, Scope, State
+
+TERM_COUNT_BITS = 8
+
+
+def digest(*parts: str | None) -> bytes:
+    return blake2b(json.dumps(parts).encode(), digest_size=16).digest()
+
+
+def _number(*parts: str | None) -> int:
+    return int.from_bytes(digest(*parts)[:8]) >> 1
+
+
+@lru_cache(maxsize=4096)
+def scope_key(scope: Scope) -> int:
+    """Derived from the fields, so that naming a scope in a query needs no look-up."""
+    return _number(scope.tenant, scope.team, scope.project, scope.user, scope.agent)
+
+
+def slot_key(entity: str | None, key: str | None) -> int:
+    """Shared by all the values of one keyed fact; 0 for a memory that has no key."""
+    return _number(entity.casefold(), key) if entity and key else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """`terms` holds one little-endian uint64 for each distinct term: its key, then its count."""
+
+    terms: bytes
+    length: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """What is indexed of a memory. Equal documents are stored, analysed and embedded once."""
+
+    text: str
+    label: str = ""
+    speaker: str = ""
+
+    @cached_property
+    def hash(self) -> bytes:
+        return digest(self.text, self.label, self.speaker)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        counts = Counter(words.terms(f"{self.speaker}\n{self.label}\n{self.text}"))
+        most = (1 << TERM_COUNT_BITS) - 1
+        packed = [words.term_key(term) << TERM_COUNT_BITS | min(count, most) for term, count in counts.items()]
+        return Analysis(
+            terms=np.array(packed, "<u8").tobytes(),
+            length=sum(count for term, count in counts.items() if not words.is_stop(term)),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedding:
+    """One model's unit vectors for a document, a row for each piece."""
+
+    model: str
+    vectors: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Author:
+    """`agent` is None for the owner, and empty for an agent that has no name."""
+
+    agent: str | None = None
+    runtime: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which memories a read may return. Storage applies all of it before any ranking or cut.
+
+    `scopes` of None means all. With `narrowest_wins` they run from narrow to wide, and a keyed fact hides
+    the same key in later scopes. Without `as_of`, a version is judged at `now` or at the time it was
+    recorded, whichever is later, so a clock that is set back hides nothing.
+    """
+
+    now: datetime = field(compare=False)
+    scopes: tuple[Scope, ...] | None = None
+    narrowest_wins: bool = False
+    state: State = "active"
+    as_of: datetime | None = None
+    any_validity: bool = False
+    kinds: tuple[Kind, ...] | None = None
+    tags: tuple[str, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+    conversation: str | None = None
+    pinned_only: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Census:
+    kinds: dict[str, int]
+    conversations: int
+    unembedded: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lease:
+    """The right to run a job. `requests` tells whether it was asked for again while it ran."""
+
+    job: str
+    token: str
+    requests: int

@@ -1,0 +1,72 @@
+"""Between a `Memory` and its rows."""
+
+import json
+from typing import Any, get_args
+
+from limpet._clock import AFTER_ALL, from_micros, offset_seconds, to_micros
+from limpet._storage.sql.executor import Row
+from limpet.types import Kind, Memory, Origin, Scope, State
+
+# Stored by position: only ever append to these.
+KINDS: tuple[Kind, ...] = get_args(Kind)
+STATES: tuple[State, ...] = get_args(State)
+
+SCOPE_COLUMNS = "s.tenant, s.team, s.project, s.user_name, s.agent"
+COLUMNS = f"""
+    m.id, m.kind, t.body, m.ref, m.agent, m.runtime, m.task, m.conversation, m.speaker, m.position, m.path,
+    v.version, v.state, v.pinned, v.at, v.utc_offset, v.valid_from, v.valid_to, v.recorded_from,
+    v.recorded_to, v.details, {SCOPE_COLUMNS}"""
+# CROSS JOIN keeps SQLite from starting with the small table of scopes.
+CONTENTS = """
+    CROSS JOIN documents d CROSS JOIN texts t CROSS JOIN scopes s
+    WHERE d.num = v.document AND t.num = d.text AND s.num = m.scope"""
+
+_SEQUENCES = ("tags", "entities", "sources", "masked")
+_DETAILS = (*_SEQUENCES, "title", "metadata", "entity", "key", "start_line", "end_line")
+
+
+def to_scope(row: Row) -> Scope:
+    tenant, team, project, user, agent = row
+    return Scope(tenant=tenant, team=team, project=project, user=user, agent=agent)
+
+
+def to_memory(row: Row) -> Memory:
+    id, kind, text, ref, agent, runtime, task, conversation, speaker, position, path = row[:11]
+    version, state, pinned, at, offset, valid_from, valid_to, recorded_from, recorded_to, stored = row[11:21]
+    details: dict[str, Any] = json.loads(stored) if stored else {}
+    details.update({name: tuple(details[name]) for name in _SEQUENCES if name in details})
+    return Memory(
+        id=id,
+        kind=KINDS[kind],
+        text=text,
+        ref=ref,
+        scope=to_scope(row[21:26]),
+        origin=Origin(agent=agent, runtime=runtime, task=task, conversation=conversation),
+        speaker=speaker,
+        position=position,
+        path=path,
+        version=version,
+        state=STATES[state],
+        pinned=bool(pinned),
+        at=from_micros(at, offset),
+        valid_from=from_micros(valid_from),
+        valid_to=None if valid_to == AFTER_ALL else from_micros(valid_to),
+        recorded_from=from_micros(recorded_from),
+        recorded_to=None if recorded_to is None else from_micros(recorded_to),
+        **details,
+    )
+
+
+def version_values(memory: Memory) -> dict[str, Any]:
+    details = {name: value for name in _DETAILS if (value := getattr(memory, name))}
+    return {
+        "version": memory.version,
+        "state": STATES.index(memory.state),
+        "pinned": int(memory.pinned),
+        "at": to_micros(memory.at),
+        "utc_offset": offset_seconds(memory.at),
+        "valid_from": to_micros(memory.valid_from),
+        "valid_to": to_micros(memory.valid_to) if memory.valid_to else AFTER_ALL,
+        "recorded_from": to_micros(memory.recorded_from),
+        "details": json.dumps(details, ensure_ascii=False, separators=(",", ":")) if details else None,
+    }

@@ -1,0 +1,75 @@
+"""A `Selection` as a condition on memories `m` and versions `v`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from limpet._clock import to_micros
+from limpet._storage.protocol import Scopes
+from limpet._storage.records import Selection, scope_key
+from limpet._storage.sql.executor import placeholders
+from limpet._storage.sql.rows import KINDS, STATES
+
+
+@dataclass
+class Condition:
+    clauses: list[str] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
+
+    def add(self, clause: str, *values: Any) -> "Condition":
+        self.clauses.append(clause)
+        self.values += values
+        return self
+
+    @property
+    def sql(self) -> str:
+        return " AND ".join(self.clauses) or "1 = 1"
+
+
+def in_scopes(scopes: Scopes, column: str = "m.scope") -> Condition:
+    if scopes is None:
+        return Condition()
+    return Condition().add(f"{column} IN ({placeholders(scopes)})", *map(scope_key, scopes))
+
+
+def selected(selection: Selection) -> Condition:
+    where = _add_standing(in_scopes(selection.scopes), selection, "v")
+    if selection.kinds is not None:
+        where.add(f"m.kind IN ({placeholders(selection.kinds)})", *map(KINDS.index, selection.kinds))
+    for tag in selection.tags:
+        where.add("EXISTS (SELECT 1 FROM tags WHERE tag = ? AND version = v.num)", tag.casefold())
+    if selection.since:
+        where.add("v.at >= ?", to_micros(selection.since))
+    if selection.until:
+        where.add("v.at < ?", to_micros(selection.until))
+    if selection.conversation is not None:
+        where.add("m.conversation = ?", selection.conversation)
+    if selection.pinned_only:
+        where.add("v.pinned = 1")
+    if selection.narrowest_wins and selection.scopes and len(selection.scopes) > 1:
+        _add_unshadowed(where, selection, [scope_key(scope) for scope in selection.scopes])
+    return where
+
+
+def _add_standing(where: Condition, selection: Selection, v: str) -> Condition:
+    # The state is written into the statement so that partial indexes apply.
+    where.add(f"{v}.recorded_to IS NULL AND {v}.state = {STATES.index(selection.state)}")
+    if selection.any_validity:
+        return where
+    if selection.as_of:
+        moment = to_micros(selection.as_of)
+        return where.add(f"{v}.valid_from <= ? AND {v}.valid_to > ?", moment, moment)
+    now = to_micros(selection.now)
+    where.add(f"({v}.valid_from <= ? OR {v}.valid_from <= {v}.recorded_from)", now)
+    return where.add(f"{v}.valid_to > ? AND {v}.valid_to > {v}.recorded_from", now)
+
+
+def _add_unshadowed(where: Condition, selection: Selection, keys: list[int]) -> None:
+    ranks = " ".join(f"WHEN {key} THEN {rank}" for rank, key in enumerate(keys))
+    narrower = _add_standing(in_scopes(selection.scopes, "om.scope"), selection, "ov")
+    where.add(
+        f"""(m.slot = 0 OR NOT EXISTS (
+            SELECT 1 FROM memories om JOIN versions ov ON ov.memory = om.num
+            WHERE om.slot = m.slot AND om.slot <> 0 AND {narrower.sql}
+            AND CASE om.scope {ranks} END < CASE m.scope {ranks} END))""",
+        *narrower.values,
+    )

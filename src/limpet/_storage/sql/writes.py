@@ -1,0 +1,186 @@
+"""The `Writes` protocol in portable SQL, less what each back end does in its own way: vectors."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from limpet import _clock
+from limpet._clock import to_micros
+from limpet._storage.records import Author, Document, Lease, digest, scope_key, slot_key
+from limpet._storage.sql.executor import Executor, placeholders
+from limpet._storage.sql.reads import SqlReads
+from limpet._storage.sql.rows import KINDS, version_values
+from limpet.types import Memory, Scope
+
+_FIRST_ACTIONS = {"turn": "observe", "passage": "import"}
+
+
+class SqlWrites(SqlReads):
+    def __init__(self, run: Executor, author: Author) -> None:
+        super().__init__(run)
+        self.now = _clock.now()
+        self._author = author
+        self._batch: int | None = None
+
+    def add(self, memory: Memory, document: Document) -> None:
+        scope = memory.scope
+        self._run(
+            "INSERT INTO scopes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            (scope_key(scope), scope.tenant, scope.team, scope.project, scope.user, scope.agent),
+        )
+        previous, thread = self._place_in_conversation(memory)
+        num = self._insert(
+            "memories",
+            id=memory.id,
+            kind=KINDS.index(memory.kind),
+            scope=scope_key(scope),
+            slot=slot_key(memory.entity, memory.key),
+            ref=memory.ref,
+            agent=memory.origin.agent,
+            runtime=memory.origin.runtime,
+            task=memory.origin.task,
+            conversation=memory.conversation,
+            speaker=memory.speaker,
+            position=memory.position,
+            previous=previous,
+            thread=thread,
+            path=memory.path,
+        )
+        if memory.kind == "turn" and thread is None:
+            self._run("UPDATE memories SET thread = num WHERE num = ?", (num,))
+        self._add_version(num, memory, self._document(document), _FIRST_ACTIONS.get(memory.kind, "remember"))
+
+    def revise(self, memory: Memory, action: str, document: Document | None = None) -> Memory:
+        moment = max(self.now, memory.recorded_from)
+        [(num, old_document)] = self._run(
+            """UPDATE versions SET recorded_to = ?
+            WHERE memory = (SELECT num FROM memories WHERE id = ?) AND version = ? AND recorded_to IS NULL
+            RETURNING memory, document""",
+            (to_micros(moment), memory.id, memory.version),
+        )
+        revised = replace(memory, version=memory.version + 1, recorded_from=moment)
+        self._add_version(num, revised, self._document(document) if document else old_document, action)
+        return revised
+
+    def erase(self, ids: Sequence[str]) -> None:
+        for id in ids:
+            [(num,)] = self._run("SELECT num FROM memories WHERE id = ?", (id,))
+            self._run("DELETE FROM tags WHERE version IN (SELECT num FROM versions WHERE memory = ?)", (num,))
+            self._run("DELETE FROM aliases WHERE memory = ?", (num,))
+            versions = self._run("DELETE FROM versions WHERE memory = ? RETURNING num, document", (num,))
+            self._run("DELETE FROM memories WHERE num = ?", (num,))
+            self._deleted("versions", [version for version, _ in versions])
+            for document in {document for _, document in versions}:
+                self._drop_if_unused(document)
+            self._journal("erase", num, id, None)
+
+    def add_alias(self, memory: Memory, name: str, source: str) -> None:
+        self._run(
+            "INSERT INTO aliases (name, scope, source, memory) SELECT ?, scope, ?, num FROM memories WHERE id = ?",
+            (name, source, memory.id),
+        )
+
+    def add_tombstone(self, fingerprint: bytes, scope: Scope) -> None:
+        self._run("INSERT INTO tombstones VALUES (?, ?) ON CONFLICT DO NOTHING", (fingerprint, scope_key(scope)))
+
+    def remove_tombstone(self, fingerprint: bytes, scope: Scope) -> None:
+        self._run("DELETE FROM tombstones WHERE fingerprint = ? AND scope = ?", (fingerprint, scope_key(scope)))
+
+    def set_policy(self, name: str, value: Any) -> None:
+        self._run(
+            "INSERT INTO policies VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            (name, json.dumps(value)),
+        )
+
+    def request_job(self, job: str, due: datetime) -> None:
+        self._run(
+            """INSERT INTO jobs (name, due) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET
+            due = CASE WHEN excluded.due < jobs.due THEN excluded.due ELSE jobs.due END,
+            requests = jobs.requests + 1""",
+            (job, to_micros(due)),
+        )
+
+    def take_job(self, job: str, until: datetime) -> Lease | None:
+        token = uuid.uuid4().hex
+        rows = self._run(
+            "UPDATE jobs SET token = ?, leased_until = ? WHERE name = ? AND leased_until <= ? RETURNING requests",
+            (token, to_micros(until), job, to_micros(self.now)),
+        )
+        return Lease(job=job, token=token, requests=rows[0][0]) if rows else None
+
+    def extend_lease(self, lease: Lease, until: datetime) -> bool:
+        sql = "UPDATE jobs SET leased_until = ? WHERE name = ? AND token = ? RETURNING name"
+        return bool(self._run(sql, (to_micros(until), lease.job, lease.token)))
+
+    def release_job(self, lease: Lease, again_at: datetime | None) -> None:
+        held = (lease.job, lease.token)
+        unasked = "name = ? AND token = ? AND requests = ?"
+        if again_at is None:
+            self._run(f"DELETE FROM jobs WHERE {unasked}", (*held, lease.requests))
+        else:
+            self._run(f"UPDATE jobs SET due = ? WHERE {unasked}", (to_micros(again_at), *held, lease.requests))
+        self._run("UPDATE jobs SET token = NULL, leased_until = 0 WHERE name = ? AND token = ?", held)
+
+    def _deleted(self, table: str, nums: Sequence[int]) -> None:
+        """For a back end that keeps copies of rows."""
+
+    def _insert(self, table: str, **values: Any) -> int:
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({placeholders(values)}) RETURNING num"
+        return int(self._run(sql, tuple(values.values()))[0][0])
+
+    def _place_in_conversation(self, memory: Memory) -> tuple[int | None, int | None]:
+        if memory.kind != "turn":
+            return None, None
+        rows = self._run(
+            """SELECT num, thread FROM memories WHERE conversation = ? AND scope = ? AND position IS NOT NULL
+            ORDER BY position DESC LIMIT 1""",
+            (memory.conversation, scope_key(memory.scope)),
+        )
+        return (rows[0][0], rows[0][1]) if rows else (None, None)
+
+    def _document(self, document: Document) -> int:
+        if known := self._run("SELECT num FROM documents WHERE hash = ?", (document.hash,)):
+            return int(known[0][0])
+        text_hash = digest(document.text)
+        known = self._run("SELECT num FROM texts WHERE hash = ?", (text_hash,))
+        return self._insert(
+            "documents",
+            hash=document.hash,
+            text=known[0][0] if known else self._insert("texts", hash=text_hash, body=document.text),
+            label=document.label,
+            speaker=document.speaker,
+            **vars(document.analysis),
+        )
+
+    def _add_version(self, num: int, memory: Memory, document: int, action: str) -> None:
+        change = self._journal(action, num, memory.id, memory.version)
+        version = self._insert("versions", memory=num, document=document, change=change, **version_values(memory))
+        for tag in {tag.casefold() for tag in memory.tags}:
+            self._run("INSERT INTO tags VALUES (?, ?)", (tag, version))
+
+    def _journal(self, action: str, num: int, id: str, version: int | None) -> int:
+        author = self._author
+        [(seq,)] = self._run(
+            """INSERT INTO journal (at, action, memory, memory_id, version, batch, agent, runtime)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq""",
+            (to_micros(self.now), action, num, id, version, self._batch or 0, author.agent, author.runtime),
+        )
+        if self._batch is None:
+            self._batch = seq
+            self._run("UPDATE journal SET batch = seq WHERE seq = ?", (seq,))
+        return int(seq)
+
+    def _drop_if_unused(self, document: int) -> None:
+        if self._run("SELECT 1 FROM versions WHERE document = ? LIMIT 1", (document,)):
+            return
+        vectors = self._run("DELETE FROM vectors WHERE document = ? RETURNING num", (document,))
+        [(text,)] = self._run("DELETE FROM documents WHERE num = ? RETURNING text", (document,))
+        self._run(
+            "DELETE FROM texts WHERE num = ? AND NOT EXISTS (SELECT 1 FROM documents WHERE text = ?)",
+            (text, text),
+        )
+        self._deleted("vectors", [num for (num,) in vectors])
+        self._deleted("documents", [document])

@@ -1,0 +1,170 @@
+"""Opening the file, and lending connections to it one transaction at a time."""
+
+import os
+import random
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from limpet._storage.sql.executor import Executor, Row
+from limpet._storage.sqlite import migrations
+from limpet._storage.sqlite.failures import explained
+from limpet.errors import StorageError
+
+BUSY_SECONDS = 60.0
+_SCRUB_PATIENCE_SECONDS = 2.0
+
+_SETTINGS = """
+    PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
+    PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -8192"""
+
+# Closing any descriptor of a file drops all of a process's locks on it, so creating must not overlap opening.
+_creating = threading.Lock()
+
+
+def executor(connection: apsw.Connection) -> Executor:
+    def run(sql: str, values: Sequence[Any] = (), /) -> list[Row]:
+        return connection.execute(sql, values).fetchall()
+
+    return run
+
+
+class Database:
+    """One SQLite file at the current schema."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.location = str(path)
+        self._idle: list[apsw.Connection] = []
+        self._closed = False
+        self._frozen = False
+        _create_privately(path)
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for ending in ("", "-wal", "-shm") if (file := Path(f"{self.path}{ending}")).exists()]
+
+    def connect(self) -> apsw.Connection:
+        if self._closed:
+            raise StorageError(f"the store at {self.location} has been closed")
+        if self._frozen:
+            flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+            connection = apsw.Connection(f"{self.path.as_uri()}?immutable=1", flags)
+        else:
+            connection = apsw.Connection(self.location, apsw.SQLITE_OPEN_READWRITE)
+        _wait_when_busy(connection, BUSY_SECONDS)
+        connection.execute(_SETTINGS).fetchall()
+        return connection
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[apsw.Connection]:
+        with self._borrowed() as connection:
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if write:
+                migrations.refuse_newer(connection.execute("PRAGMA user_version").get, self.location)
+            yield connection
+            connection.execute("COMMIT")
+
+    def empty_log(self) -> bool:
+        """Move the write-ahead log into the file and cut it to nothing, unless readers still need it."""
+        with self._borrowed() as connection:
+            _wait_when_busy(connection, _SCRUB_PATIENCE_SECONDS)
+            try:
+                connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            except apsw.BusyError:
+                return False
+            finally:
+                _wait_when_busy(connection, BUSY_SECONDS)
+        return True
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[apsw.Connection]:
+        with explained(self.location):
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self.connect()
+            try:
+                yield connection
+            finally:
+                if connection.in_transaction:
+                    with suppress(apsw.Error):
+                        connection.execute("ROLLBACK")
+                if self._closed or connection.in_transaction:
+                    connection.close(force=True)
+                else:
+                    self._idle.append(connection)
+
+    def _prepare(self) -> None:
+        # Reading a WAL database needs a writable folder. Where there is none and no log, nobody can be
+        # writing, and the file can be read as it stands.
+        self._frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
+        with self.transaction() as connection:
+            version = migrations.schema_version(connection, self.location)
+            logging = connection.execute("PRAGMA journal_mode").get == "wal"
+        if version == 0:
+            with suppress(OSError):
+                self.path.chmod(0o600)
+        if not logging and os.access(self.path, os.W_OK) and not self._frozen:
+            self._start_log()
+        pending = version < len(migrations.STEPS)
+        while pending:
+            with self.transaction(write=True) as connection:
+                pending = migrations.take_next_step(connection, self.location)
+
+    def _start_log(self) -> None:
+        # SQLite does not wait for this lock by itself.
+        deadline = time.monotonic() + BUSY_SECONDS
+        with self._borrowed() as connection:
+            while True:
+                try:
+                    connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                    return
+                except apsw.BusyError:
+                    if time.monotonic() > deadline:
+                        raise
+                    _pause()
+
+
+def _create_privately(path: Path) -> None:
+    try:
+        for folder in reversed(path.parents):
+            if not folder.is_dir():
+                folder.mkdir(mode=0o700, exist_ok=True)
+        with _creating, suppress(FileExistsError):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        raise StorageError(f"cannot create {path}: {error.strerror} ({error.filename})") from error
+
+
+def _pause() -> None:
+    time.sleep(random.uniform(0.0005, 0.003))
+
+
+def _wait_when_busy(connection: apsw.Connection, seconds: float) -> None:
+    """SQLite's own time-out backs off to long sleeps, and a busy neighbour then starves the waiter."""
+    deadline = 0.0
+
+    def keep_waiting(attempts: int) -> bool:
+        nonlocal deadline
+        if attempts == 0:
+            deadline = time.monotonic() + seconds
+        _pause()
+        return time.monotonic() < deadline
+
+    connection.set_busy_handler(keep_waiting)

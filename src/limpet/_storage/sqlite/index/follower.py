@@ -1,0 +1,120 @@
+"""Keeping the index in step with the database, whichever process wrote to it."""
+
+import threading
+from dataclasses import replace
+
+import apsw
+
+from limpet._clock import to_micros
+from limpet._storage.candidates import Pool, Probe
+from limpet._storage.records import Selection
+from limpet._storage.sql.executor import Executor
+from limpet._storage.sql.reads import SqlReads
+from limpet._storage.sqlite import migrations, packs
+from limpet._storage.sqlite.connections import Database, executor
+from limpet._storage.sqlite.failures import explained
+from limpet._storage.sqlite.index import views
+from limpet._storage.sqlite.index.gathering import gather
+from limpet._storage.sqlite.index.vector_index import VectorIndex
+from limpet._storage.sqlite.index.version_index import VersionIndex
+from limpet._storage.sqlite.index.views import Standing, View
+from limpet._storage.sqlite.index.word_index import WordIndex
+from limpet.errors import LimpetError, StorageError
+
+# Views are kept until together they span this many versions, at some 25 bytes each.
+_VIEW_BUDGET = 3_000_000
+_MOST_VIEWS = 256
+
+
+class IndexFollower:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        # Its own connection, which never writes: `data_version` then changes with every commit.
+        self._connection: apsw.Connection | None = None
+        self._start_afresh()
+
+    def candidates(self, probe: Probe, selection: Selection) -> Pool:
+        with self._lock, explained(self._database.location):
+            self._connection = self._connection or self._database.connect()
+            try:
+                vectors = self._catch_up(self._connection, probe)
+                view = self._view(executor(self._connection), selection)
+                return gather(probe, view, self._versions, self._words, vectors)
+            except BaseException as error:
+                # Half a catch-up must not be built on.
+                self._start_afresh()
+                if isinstance(error, IndexError | KeyError | ValueError) and not isinstance(error, LimpetError):
+                    raise StorageError(
+                        f"the search index of {self._database.location} is damaged ({error!r}). "
+                        "Run `limpet doctor --rebuild`."
+                    ) from error
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._versions = VersionIndex()
+        self._words = WordIndex()
+        self._vectors: VectorIndex | None = None
+        self._standings: dict[Selection, Standing] = {}
+        self._views: dict[Selection, tuple[Standing, View]] = {}
+        self._build: str | None = None
+        self._data_version: int | None = None
+        self._numbers: dict[str, int] = {}
+
+    def _catch_up(self, connection: apsw.Connection, probe: Probe) -> VectorIndex | None:
+        wanted = None if probe.vector is None or probe.model is None else (probe.model, len(probe.vector))
+        switch = wanted and wanted != (self._vectors and (self._vectors.model, self._vectors.dimensions))
+        data_version = connection.execute("PRAGMA data_version").get
+        if switch or data_version != self._data_version:
+            run = executor(connection)
+            with connection:
+                migrations.refuse_newer(run("PRAGMA user_version")[0][0], self._database.location)
+                build = SqlReads(run).policy("index_build")
+                if build != self._build:
+                    self._start_afresh()
+                if wanted and (switch or not self._vectors):
+                    self._vectors, self._numbers = VectorIndex(*wanted), {}
+                self._read_news(run)
+            self._build, self._data_version = build, data_version
+        return self._vectors if wanted else None
+
+    def _read_news(self, run: Executor) -> None:
+        numbers = packs.last_numbers(run)
+        if numbers == self._numbers:
+            return
+        self._versions.catch_up(run, numbers)
+        self._words.catch_up(run, numbers["documents"])
+        if self._vectors:
+            self._vectors.catch_up(run, numbers["vectors"], numbers["documents"])
+        self._numbers = numbers
+        self._standings.clear()
+        self._views.clear()
+
+    def _view(self, run: Executor, selection: Selection) -> View:
+        now = to_micros(selection.now)
+        known = self._views.pop(selection, None)
+        if not (known and known[0].holds_from <= now < known[0].holds_until):
+            standing = self._standing(selection, now)
+            mask = views.filtered(run, self._versions, selection, standing.mask)
+            known = standing, View(mask, self._versions, self._words)
+        self._views[selection] = known
+        most = min(_VIEW_BUDGET // len(self._versions) + 1, _MOST_VIEWS)
+        for cache in (self._views, self._standings):
+            while len(cache) > most:
+                del cache[next(iter(cache))]
+        return known[1]
+
+    def _standing(self, selection: Selection, now: int) -> Standing:
+        unfiltered = replace(selection, kinds=None, tags=(), since=None, until=None, conversation=None)
+        known = self._standings.pop(unfiltered, None)
+        if not (known and known.holds_from <= now < known.holds_until):
+            known = views.standing(self._versions, unfiltered)
+        self._standings[unfiltered] = known
+        return known

@@ -1,0 +1,74 @@
+"""The few columns of each version that filtering and ranking need."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limpet._storage.sql.executor import Executor
+from limpet._storage.sqlite import packs
+from limpet._storage.sqlite.index.arrays import Column, Indices
+
+_MOST_CACHED_LISTS = 256
+
+
+class VersionIndex:
+    """Columns indexed by version number. Number 0 stands for none, and is never current."""
+
+    def __init__(self) -> None:
+        self._columns = {name: Column(kind) for name, kind in packs.VERSIONS.types.items() if name != "num"}
+        self._newest = Column(np.int32)
+        self._following = Column(np.int32)
+        self._tagged: dict[str, tuple[int, Indices]] = {}
+        self._last = 0
+        self._last_change: int | None = None
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns[name].values
+
+    def __len__(self) -> int:
+        return self._last + 1
+
+    def catch_up(self, run: Executor, numbers: dict[str, int]) -> None:
+        for column in self._columns.values():
+            column.resize(numbers["versions"] + 1)
+        self._newest.resize(numbers["memories"] + 1)
+        self._following.resize(numbers["memories"] + 1)
+        for arrays in packs.load(run, packs.VERSIONS, self._last, numbers["versions"]):
+            rows = arrays["num"].astype(np.intp)
+            for name, column in self._columns.items():
+                column.values[rows] = arrays[name]
+            np.maximum.at(self._newest.values, arrays["memory"], arrays["num"])
+            np.maximum.at(self._following.values, arrays["previous"], arrays["memory"])
+        self._following.values[0] = 0
+        if self._last_change is not None:
+            erased = run("SELECT memory FROM journal WHERE seq > ? AND action = 'erase'", (self._last_change,))
+            self._newest.values[[memory for (memory,) in erased]] = 0
+        self._last, self._last_change = numbers["versions"], numbers["journal"]
+
+    def current(self) -> NDArray[np.bool_]:
+        marks = np.zeros(len(self), bool)
+        marks[self._newest.values] = True
+        marks[0] = False
+        return marks
+
+    def before(self, rows: Indices) -> Indices:
+        return self._newest.values.take(self["previous"].take(rows)).astype(np.intp)
+
+    def after(self, rows: Indices) -> Indices:
+        return self._newest.values.take(self._following.values.take(self["memory"].take(rows))).astype(np.intp)
+
+    def with_tag(self, run: Executor, tag: str) -> Indices:
+        seen, rows = self._tagged.pop(tag, (0, np.zeros(0, np.intp)))
+        if seen < self._last:
+            sql = "SELECT version FROM tags WHERE tag = ? AND version > ? AND version <= ?"
+            rows = np.append(rows, np.array([row for (row,) in run(sql, (tag, seen, self._last))], np.intp))
+        self._tagged[tag] = self._last, rows
+        if len(self._tagged) > _MOST_CACHED_LISTS:
+            del self._tagged[next(iter(self._tagged))]
+        return rows
+
+    def in_conversation(self, run: Executor, conversation: str) -> Indices:
+        sql = "SELECT num FROM memories WHERE conversation = ? AND num < ?"
+        memories = [num for (num,) in run(sql, (conversation, len(self._newest)))]
+        return self._newest.values[memories].astype(np.intp)

@@ -1,0 +1,107 @@
+"""A `Selection` worked out over the index. It mirrors `sql/selecting.py`, and a property test compares the two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limpet._clock import AFTER_ALL, BEFORE_ALL, to_micros
+from limpet._storage.records import Selection, scope_key
+from limpet._storage.sql.executor import Executor
+from limpet._storage.sql.rows import KINDS, STATES
+from limpet._storage.sqlite.index.arrays import Indices
+from limpet._storage.sqlite.index.vector_index import Pieces, VectorIndex
+from limpet._storage.sqlite.index.version_index import VersionIndex
+from limpet._storage.sqlite.index.word_index import WordIndex
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The versions that a reader sees before any filter. It holds while the clock stays within the bounds."""
+
+    mask: Mask
+    holds_from: int = BEFORE_ALL
+    holds_until: int = AFTER_ALL
+
+
+def standing(versions: VersionIndex, selection: Selection) -> Standing:
+    mask = versions.current() & (versions["state"] == STATES.index(selection.state))
+    keys = [scope_key(scope) for scope in selection.scopes or ()]
+    if selection.scopes is not None:
+        mask &= np.isin(versions["scope"], np.array(keys, np.int64))
+    starts, ends = versions["valid_from"], versions["valid_to"]
+    bounds = BEFORE_ALL, AFTER_ALL
+    if selection.as_of:
+        moment = to_micros(selection.as_of)
+        mask &= (starts <= moment) & (ends > moment)
+    else:
+        now, recorded = to_micros(selection.now), versions["recorded_from"]
+        mask &= ends > recorded
+        scheduled = np.flatnonzero(mask & ((starts > recorded) | (ends < AFTER_ALL)))
+        starts = np.where(starts[scheduled] > recorded[scheduled], starts[scheduled], BEFORE_ALL)
+        mask[scheduled] = (starts <= now) & (ends[scheduled] > now)
+        edges = np.concatenate([starts, ends[scheduled]])
+        bounds = edges[edges <= now].max(initial=BEFORE_ALL), edges[edges > now].min(initial=AFTER_ALL)
+    if selection.narrowest_wins and len(keys) > 1:
+        mask[_shadowed(versions, np.flatnonzero(mask & (versions["slot"] != 0)), keys)] = False
+    return Standing(mask, *bounds)
+
+
+def _shadowed(versions: VersionIndex, keyed: Indices, scope_keys: list[int]) -> Indices:
+    ranks = (versions["scope"][keyed, None] == np.array(scope_keys)).argmax(axis=1)
+    slots, slot_of = np.unique(versions["slot"][keyed], return_inverse=True)
+    narrowest = np.full(len(slots), len(scope_keys))
+    np.minimum.at(narrowest, slot_of, ranks)
+    return keyed.compress(ranks > narrowest[slot_of])
+
+
+def filtered(run: Executor, versions: VersionIndex, selection: Selection, mask: Mask) -> Mask:
+    if selection.kinds is not None:
+        mask = mask & np.array([kind in selection.kinds for kind in KINDS]).take(versions["kind"])
+    if selection.since:
+        mask = mask & (versions["at"] >= to_micros(selection.since))
+    if selection.until:
+        mask = mask & (versions["at"] < to_micros(selection.until))
+    lists = [versions.with_tag(run, tag.casefold()) for tag in selection.tags]
+    if selection.conversation is not None:
+        lists.append(versions.in_conversation(run, selection.conversation))
+    for rows in lists:
+        listed = np.zeros_like(mask)
+        listed[rows] = True
+        mask = mask & listed
+    return mask
+
+
+class View:
+    """The selected versions, and the way to them from their documents."""
+
+    def __init__(self, mask: Mask, versions: VersionIndex, words: WordIndex) -> None:
+        self.mask = mask
+        self.rows = np.flatnonzero(mask)
+        documents = versions["document"].take(self.rows).astype(np.intp)
+        self.row_of_document = np.zeros(len(words.length), np.int32)
+        self.row_of_document[documents] = self.rows
+        self.has_document = self.row_of_document > 0
+        shared = np.flatnonzero(self.row_of_document.take(documents) != self.rows)
+        self._twin_rows, self._twin_documents = self.rows[shared], documents[shared]
+        self.documents = len(self.rows) - len(shared)
+        self.mean_length = float(words.length.values.take(documents).mean()) if len(documents) else 0.0
+        self._pieces: dict[str, tuple[Pieces, int]] = {}
+
+    def rows_of(self, documents: Indices, most_twins: int) -> Indices:
+        """One version for each document, and the newest of the others that have the very same one."""
+        rows = self.row_of_document.take(documents).astype(np.intp)
+        if not len(self._twin_rows):
+            return rows
+        wanted = np.zeros(len(self.has_document), bool)
+        wanted[documents] = True
+        return np.concatenate([rows, self._twin_rows[wanted.take(self._twin_documents)][-most_twins:]])
+
+    def pieces(self, vectors: VectorIndex) -> tuple[Pieces, int]:
+        """The pieces of the selected documents, and how many of those documents have none."""
+        if vectors.model not in self._pieces:
+            unembedded = np.count_nonzero(self.has_document & (vectors.piece_count.values == 0))
+            self._pieces[vectors.model] = vectors.pieces_of(self.has_document), int(unembedded)
+        return self._pieces[vectors.model]

@@ -1,0 +1,84 @@
+"""Which documents hold which terms."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limpet._storage.sql.executor import Executor
+from limpet._storage.sqlite import packs
+from limpet._storage.sqlite.index.arrays import Column, Indices, spans
+from limpet._text.words import TERM_BITS
+
+_MOST_LOOSE_RUNS = 32
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Entry by entry: a document, the place of a term in the query, and how often the one has the other."""
+
+    documents: Indices
+    terms: Indices
+    counts: NDArray[np.uint8]
+
+    def only(self, keep: Indices) -> "Postings":
+        return Postings(self.documents.take(keep), self.terms.take(keep), self.counts.take(keep))
+
+
+class WordIndex:
+    """Runs of postings, each sorted by term.
+
+    A term's key is prefixed with its run's number, so the keys of all runs form one sorted array and one
+    call finds every term in every run. The first runs are whole blocks; the rest came in a few at a time.
+    """
+
+    def __init__(self) -> None:
+        self.length = Column(np.float32)
+        self._keys = Column(np.uint64)
+        self._starts = Column(np.int64)
+        self._starts.resize(1)
+        self._documents = Column(np.int32)
+        self._counts = Column(np.uint8)
+        self._runs = 0
+        self._whole_runs = 0
+        self._last = 0
+
+    def catch_up(self, run: Executor, last: int) -> None:
+        self.length.resize(last + 1)
+        if last // packs.BLOCK > self._whole_runs or self._runs - self._whole_runs > _MOST_LOOSE_RUNS:
+            self._drop_loose_runs()
+        for arrays in packs.load(run, packs.DOCUMENTS, self._last, last):
+            self._add_run(arrays)
+        self._last, self._whole_runs = last, last // packs.BLOCK
+
+    def postings(self, terms: tuple[int, ...]) -> Postings:
+        keys, starts = self._keys.values, self._starts.values
+        prefixes = np.arange(self._runs if len(keys) else 0, dtype=np.uint64) << np.uint64(TERM_BITS)
+        wanted = (np.array(terms, np.uint64)[:, None] | prefixes).ravel()
+        places = keys.searchsorted(wanted)
+        found = np.flatnonzero(keys.take(places, mode="clip") == wanted)
+        places = places[found]
+        sizes = starts[places + 1] - starts[places]
+        entries = spans(starts[places], sizes)
+        return Postings(
+            self._documents.values.take(entries).astype(np.intp),
+            np.repeat(found // max(len(prefixes), 1), sizes),
+            self._counts.values.take(entries),
+        )
+
+    def _add_run(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self.length.values[arrays["num"]] = arrays["length"]
+        self._keys.extend(arrays["term"] | np.uint64(self._runs << TERM_BITS))
+        self._starts.extend(len(self._documents) + np.cumsum(arrays["term_size"], dtype=np.int64))
+        self._documents.extend(arrays["num"].take(arrays["posting"]))
+        self._counts.extend(arrays["count"])
+        self._runs += 1
+
+    def _drop_loose_runs(self) -> None:
+        keys = int(self._keys.values.searchsorted(np.uint64(self._whole_runs << TERM_BITS)))
+        self._keys.resize(keys)
+        self._starts.resize(keys + 1)
+        self._documents.resize(self._starts.values[-1])
+        self._counts.resize(self._starts.values[-1])
+        self._runs, self._last = self._whole_runs, self._whole_runs * packs.BLOCK

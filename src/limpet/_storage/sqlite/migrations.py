@@ -1,0 +1,163 @@
+"""The schema, as the steps that lead to it. A released step never changes: add another."""
+
+from collections.abc import Callable
+
+import apsw
+
+from limpet.errors import StorageError
+
+APPLICATION_ID = int.from_bytes(b"LMPT")
+
+# Times are microseconds since 1970 in UTC. AUTOINCREMENT keeps an erased row's number from coming back,
+# which the in-memory indexes rely on.
+_FIRST_SCHEMA = """
+CREATE TABLE policies (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE scopes (
+    num INTEGER PRIMARY KEY, tenant TEXT, team TEXT, project TEXT, user_name TEXT, agent TEXT
+) STRICT;
+
+CREATE TABLE texts (num INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, body TEXT NOT NULL) STRICT;
+
+CREATE TABLE documents (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash BLOB NOT NULL UNIQUE,
+    text INTEGER NOT NULL REFERENCES texts,
+    label TEXT NOT NULL,
+    speaker TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    terms BLOB NOT NULL
+) STRICT;
+CREATE INDEX documents_by_text ON documents (text);
+
+CREATE TABLE vectors (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL REFERENCES documents,
+    model TEXT NOT NULL,
+    pieces INTEGER NOT NULL,
+    codes BLOB NOT NULL,
+    UNIQUE (document, model)
+) STRICT;
+
+CREATE TABLE memories (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    kind INTEGER NOT NULL,
+    scope INTEGER NOT NULL REFERENCES scopes,
+    slot INTEGER NOT NULL,
+    ref TEXT,
+    agent TEXT,
+    runtime TEXT,
+    task TEXT,
+    conversation TEXT,
+    speaker TEXT,
+    position INTEGER,
+    previous INTEGER,
+    thread INTEGER,
+    path TEXT
+) STRICT;
+CREATE INDEX memories_by_slot ON memories (slot, scope) WHERE slot <> 0;
+CREATE INDEX memories_by_conversation ON memories (conversation, scope, position) WHERE conversation IS NOT NULL;
+CREATE INDEX memories_by_path ON memories (path, scope) WHERE path IS NOT NULL;
+
+CREATE TABLE versions (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    memory INTEGER NOT NULL REFERENCES memories,
+    version INTEGER NOT NULL,
+    change INTEGER NOT NULL,
+    document INTEGER NOT NULL REFERENCES documents,
+    state INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    utc_offset INTEGER NOT NULL,
+    valid_from INTEGER NOT NULL,
+    valid_to INTEGER NOT NULL,
+    recorded_from INTEGER NOT NULL,
+    recorded_to INTEGER,
+    details TEXT,
+    UNIQUE (memory, version)
+) STRICT;
+CREATE INDEX versions_by_document ON versions (document);
+CREATE INDEX versions_by_time ON versions (at, memory) WHERE recorded_to IS NULL;
+CREATE INDEX versions_pinned ON versions (at, memory) WHERE recorded_to IS NULL AND pinned = 1;
+CREATE INDEX versions_forgotten ON versions (recorded_from) WHERE recorded_to IS NULL AND state = 2;
+
+CREATE TABLE tags (
+    tag TEXT NOT NULL, version INTEGER NOT NULL REFERENCES versions, PRIMARY KEY (tag, version)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tags_by_version ON tags (version);
+
+CREATE TABLE aliases (
+    name TEXT NOT NULL,
+    scope INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    memory INTEGER NOT NULL REFERENCES memories,
+    PRIMARY KEY (name, scope, source)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX aliases_by_memory ON aliases (memory);
+
+CREATE TABLE journal (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    memory INTEGER NOT NULL,
+    memory_id TEXT NOT NULL,
+    version INTEGER,
+    batch INTEGER NOT NULL,
+    agent TEXT,
+    runtime TEXT
+) STRICT;
+
+CREATE TABLE tombstones (
+    fingerprint BLOB NOT NULL, scope INTEGER NOT NULL, PRIMARY KEY (fingerprint, scope)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    due INTEGER NOT NULL,
+    requests INTEGER NOT NULL DEFAULT 0,
+    token TEXT,
+    leased_until INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE packs (
+    source TEXT NOT NULL, block INTEGER NOT NULL, model TEXT NOT NULL, part TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (source, block, model, part)
+) STRICT;
+"""
+
+
+def _create_tables(connection: apsw.Connection) -> None:
+    connection.execute(_FIRST_SCHEMA)
+
+
+STEPS: list[Callable[[apsw.Connection], None]] = [_create_tables]
+
+
+def schema_version(connection: apsw.Connection, location: str) -> int:
+    """0 for an empty file. Refuses what this release must not touch."""
+    [(owner, version, objects)] = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+    )
+    if owner != APPLICATION_ID and (owner or version or objects):
+        raise StorageError(f"{location} is another program's database, so it was left alone. Name another file.")
+    refuse_newer(version, location)
+    return int(version)
+
+
+def refuse_newer(version: int, location: str) -> None:
+    if version > len(STEPS):
+        raise StorageError(
+            f"{location} was written by a newer Limpet (format {version}; this one knows {len(STEPS)}). "
+            "Upgrade Limpet, and restart any of its servers."
+        )
+
+
+def take_next_step(connection: apsw.Connection, location: str) -> bool:
+    """Run inside a write transaction, so that a step and its number commit together."""
+    version = schema_version(connection, location)
+    if version == len(STEPS):
+        return False
+    STEPS[version](connection)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version + 1}")
+    return True

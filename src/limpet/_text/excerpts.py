@@ -1,0 +1,23 @@
+"""Showing a long text briefly."""
+
+from limpet._text import words
+
+_ELLIPSIS = "…"
+
+
+def excerpt(text: str, width: int, query: str = "") -> str:
+    """At most `width` characters of the text, from where it has the most of the query's terms."""
+    if len(text) <= width:
+        return text
+    room = max(width - 2 * len(_ELLIPSIS), 1)
+    start = _best_start(text, room, set(words.query_terms(query)))
+    end = start + room
+    return (_ELLIPSIS if start else "") + text[start:end].strip() + (_ELLIPSIS if end < len(text) else "")
+
+
+def _best_start(text: str, room: int, wanted: set[str]) -> int:
+    if not wanted:
+        return 0
+    last = len(text) - room
+    starts = [*range(0, last, max(room // 2, 1)), last]
+    return max(starts, key=lambda start: len(wanted.intersection(words.terms(text[start : start + room]))))

@@ -1,0 +1,1 @@
+"""Work that no caller waits for, and the checks behind `doctor`."""

@@ -1,0 +1,93 @@
+"""The jobs. Each is a leased row, so any process may take it, and another takes over if that one dies."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from limpet import _clock
+from limpet._core.session import EMBED_JOB, PURGE_JOB, SCRUB_JOB, Session
+from limpet._knowledge import forgetting
+from limpet._storage.records import Document
+from limpet.errors import LimpetError
+
+_LEASE = timedelta(minutes=2)
+_RETRY = timedelta(minutes=1)
+_EMBED_DOCUMENTS = 64
+_EMBED_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """A little work, committed. The last step of a job says when it is to run again, if ever."""
+
+    done: int = 0
+    again_at: datetime | None = None
+
+
+def _embed(session: Session) -> Iterator[Step]:
+    model, before = session.embeddings.load().model, None
+    while True:
+        with session.read() as reads:
+            waiting = reads.unembedded(model, _EMBED_DOCUMENTS, before)
+        if not waiting:
+            return
+        batch: list[Document] = []
+        for key, document in waiting.items():
+            batch.append(document)
+            before = key
+            if sum(len(each.text) for each in batch) >= _EMBED_CHARACTERS:
+                break
+        embeddings = session.embeddings.of_documents(batch)
+        with session.write() as writes:
+            writes.add_embeddings(embeddings)
+        yield Step(len(batch))
+
+
+def _purge(session: Session) -> Iterator[Step]:
+    erased = 1
+    while erased:
+        erased, next_due = forgetting.purge(session)
+        yield Step(erased, next_due)
+
+
+def _scrub(session: Session) -> Iterator[Step]:
+    yield Step(again_at=None if session.storage.scrub() else _clock.now() + timedelta(seconds=5))
+
+
+# In the order in which they should run.
+JOBS: dict[str, Callable[[Session], Iterator[Step]]] = {
+    PURGE_JOB: _purge,
+    SCRUB_JOB: _scrub,
+    EMBED_JOB: _embed,
+}
+
+
+def run_job(session: Session, job: str, keep_going: Callable[[int], bool] = lambda _: True) -> int | None:
+    """How much was done, or None if another process has the job. `keep_going` hears of each step."""
+    with session.write() as writes:
+        if job not in writes.due_jobs(writes.now):
+            writes.request_job(job, writes.now)
+        lease = writes.take_job(job, writes.now + _LEASE)
+    if lease is None:
+        return None
+    done, renewed = 0, _clock.now()
+    again_at: datetime | None = renewed
+    try:
+        last = Step()
+        for last in JOBS[job](session):
+            done += last.done
+            if not keep_going(last.done):
+                return done
+            if (now := _clock.now()) - renewed > _LEASE / 4:
+                with session.write() as writes:
+                    if not writes.extend_lease(lease, now + _LEASE):
+                        return done
+                renewed = now
+        again_at = last.again_at
+    except LimpetError:
+        again_at = _clock.now() + _RETRY
+        raise
+    finally:
+        with session.write() as writes:
+            writes.release_job(lease, again_at)
+    return done

@@ -1,0 +1,340 @@
+"""The one way in: `open` gives a `Store`, and every door calls that."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+from limpet import _limits
+from limpet._capture import edits, facts
+from limpet._capture.turns import observe
+from limpet._core import access, checks
+from limpet._core.access import Caller, Placement
+from limpet._core.intake import Intake
+from limpet._core.session import Filters, Progress, Session
+from limpet._knowledge import browsing, forgetting
+from limpet._providers import embeddings
+from limpet._recall import context, search
+from limpet._storage.opening import open_storage
+from limpet._upkeep import health
+from limpet._upkeep.worker import Worker
+from limpet.errors import EmbeddingError, InvalidInputError
+from limpet.settings import load_settings
+from limpet.types import (
+    Change,
+    Check,
+    Context,
+    Hits,
+    Imported,
+    Kind,
+    Maintained,
+    Memory,
+    Mode,
+    Removed,
+    Saved,
+    Scope,
+    Stats,
+    Turn,
+)
+
+__all__ = ["Store", "open"]
+
+_CONTEXT_HITS = 50
+_LARGEST_BUDGET = 1_000_000
+
+
+def open(
+    location: str | os.PathLike[str] | None = None,
+    *,
+    tenant: str | None = None,
+    team: str | None = None,
+    project: str | None = None,
+    user: str | None = None,
+    agent: str | None = None,
+    runtime: str | None = None,
+    task: str | None = None,
+) -> Store:
+    """Open the store at `location`, by default the user's own, creating it if need be.
+
+    With none of `tenant`, `team`, `project`, `user` and `agent` the caller is the owner and sees everything.
+    With any of them it is an agent in that scope. `runtime` and `task` are only recorded with what it writes.
+    """
+    scope = Scope(tenant=tenant, team=team, project=project, user=user, agent=agent)
+    return _open(location, Caller(scope=scope, runtime=runtime, task=task))
+
+
+def _open(location: str | os.PathLike[str] | None, caller: Caller, *, background: bool = True) -> Store:
+    intake, settings = Intake(), load_settings()
+    caller = Caller(
+        scope=intake.scope(caller.scope) or Scope(),
+        runtime=intake.optional_name("runtime", caller.runtime),
+        task=intake.optional_name("task", caller.task),
+        connected=caller.connected,
+    )
+    storage = open_storage(settings.database if location is None else _path("location", location))
+    session = Session(storage, embeddings.Embeddings(embeddings.choose_embedder(settings)), caller)
+    return Store(session, Worker(session, background=background))
+
+
+class Store:
+    """A caller's view of one store. Get it from `limpet.open`; it may be shared between threads.
+
+    Wherever a method takes an id, a memory's `ref` or the first eight characters of its id will do.
+    """
+
+    def __init__(self, session: Session, worker: Worker) -> None:
+        self._session = session
+        self._worker = worker
+        worker.nudge()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._worker.stop()
+        self._session.storage.close()
+
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        tags: Iterable[str] | None = None,
+        pinned: bool = False,
+        entity: str | None = None,
+        key: str | None = None,
+        valid_from: datetime | None = None,
+        valid_to: datetime | None = None,
+        entities: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        ref: str | None = None,
+        sources: Iterable[str] | None = None,
+        conversation: str | None = None,
+        scope: Scope | None = None,
+        private: bool = False,
+        all_projects: bool = False,
+        allow_secrets: bool = False,
+    ) -> Saved:
+        """Save a fact. Repeating a current one adds nothing; a new value for an entity's key closes the old.
+
+        An agent saves for all agents in its scope, unless it asks for `private` or `all_projects`. Only the
+        owner may give `scope`, `pinned` or `allow_secrets`.
+        """
+        statement = facts.Statement(
+            text=text,
+            title=title,
+            tags=tags,
+            pinned=pinned,
+            entity=entity,
+            key=key,
+            valid_from=valid_from,
+            valid_to=valid_to,
+            entities=entities,
+            metadata=metadata,
+            ref=ref,
+            sources=sources,
+            conversation=conversation,
+            placement=_placement(scope, private, all_projects),
+            allow_secrets=allow_secrets,
+        )
+        fact = facts.remember(self._session, statement)
+        self._worker.nudge()
+        return fact
+
+    def observe(
+        self, turns: Iterable[Turn], conversation: str, *, scope: Scope | None = None, private: bool = False
+    ) -> builtins.list[Saved]:
+        """Keep a conversation's turns word for word. One whose `ref` is known there adds nothing.
+
+        All are checked before any is saved. Turns that were forgotten stay so, and are left out of the result.
+        """
+        observed = observe(self._session, turns, conversation, _placement(scope, private))
+        self._worker.nudge()
+        return observed
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        mode: Mode = "hybrid",
+        kinds: Iterable[Kind] | None = None,
+        tags: Iterable[str] | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        conversation: str | None = None,
+        scope: Scope | None = None,
+        as_of: datetime | None = None,
+        now: datetime | None = None,
+    ) -> Hits:
+        """The memories that best answer a query in plain words; none if nothing does.
+
+        Filters apply before the cut: any of `kinds`, all of `tags`, and `since <= at < until`. `as_of` asks
+        what was true at that time, and `now` is the moment that "yesterday" is counted from.
+        """
+        filters = Filters(
+            kinds=kinds,
+            tags=tags,
+            since=since,
+            until=until,
+            conversation=conversation,
+            scope=scope,
+            as_of=as_of,
+        )
+        request = search.request(self._session, query, filters, limit=limit, mode=mode, now=now)
+        outcome = search.search(self._session, request)
+        if outcome.unembedded and self._worker.take_on_backlog(outcome.unembedded):
+            outcome = search.search(self._session, request)
+        self._worker.nudge()
+        return outcome.hits
+
+    def context(self, query: str, *, conversation: str | None = None, budget: int = 2000) -> Context:
+        """A block for a prompt of at most `budget` tokens: the pins, then what bears on the query.
+
+        The named conversation's own turns are left out, as the model has them already.
+        """
+        checks.whole_number("budget", budget, _LARGEST_BUDGET)
+        own = Intake().optional_name("conversation", conversation)
+        query = checks.instance("query", query, str, "text")[: _limits.QUERY]
+        found = [hit.memory for hit in self.search(query, limit=_CONTEXT_HITS)] if query.strip() else []
+        others = [memory for memory in found if not (memory.kind == "turn" and memory.conversation == own)]
+        return context.block([*context.pins(self._session), *others], query, budget)
+
+    def get(self, id: str) -> Memory:
+        """The newest version of a memory. Raises `NotFoundError` if it is unknown, out of scope or forgotten."""
+        return browsing.get(self._session, id)
+
+    def list(
+        self,
+        *,
+        kinds: Iterable[Kind] | None = None,
+        limit: int = 50,
+        after: str | None = None,
+        oldest_first: bool = False,
+        tags: Iterable[str] | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        conversation: str | None = None,
+        scope: Scope | None = None,
+        as_of: datetime | None = None,
+        forgotten: bool = False,
+    ) -> builtins.list[Memory]:
+        """A page of current memories, newest first. For the next, pass the last one's id as `after`."""
+        filters = Filters(
+            kinds=kinds,
+            tags=tags,
+            since=since,
+            until=until,
+            conversation=conversation,
+            scope=scope,
+            as_of=as_of,
+        )
+        return browsing.page(self._session, filters, limit, after, oldest_first=oldest_first, forgotten=forgotten)
+
+    def history(self, id: str) -> builtins.list[Change]:
+        """Every version of a memory, oldest first, with who made it."""
+        return browsing.history(self._session, id)
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        title: str | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        pinned: bool | None = None,
+        allow_secrets: bool = False,
+    ) -> Memory:
+        """Add a version with these fields replaced. An empty title, tag list or metadata clears the field."""
+        request = edits.Edit(
+            text=text, title=title, tags=tags, metadata=metadata, pinned=pinned, allow_secrets=allow_secrets
+        )
+        return edits.edit(self._session, id, request)
+
+    def forget(self, id: str | None = None, *, conversation: str | None = None) -> Removed:
+        """Take a memory with its source turns, or a whole conversation, out of recall. Erased after 30 days."""
+        return forgetting.forget(self._session, id, conversation)
+
+    def unforget(self, id: str | None = None, *, conversation: str | None = None) -> builtins.list[Memory]:
+        """Undo `forget`. An agent may undo only its own."""
+        return forgetting.unforget(self._session, id, conversation)
+
+    def erase(self, id: str | None = None, *, conversation: str | None = None) -> Removed:
+        """Like `forget`, but at once and for good: the bytes of every version leave the files. Owner only."""
+        removed = forgetting.erase(self._session, id, conversation)
+        self._worker.scrub()
+        return removed
+
+    def import_(
+        self,
+        source: str | os.PathLike[str] | BinaryIO,
+        *,
+        conversation: str | None = None,
+        timezone: tzinfo = UTC,
+        scope: Scope | None = None,
+        private: bool = False,
+        progress: Progress | None = None,
+    ) -> Imported:
+        """Import a JSONL file or stream of turns, a Markdown or text file, or a folder of them.
+
+        Repeating it adds nothing. `conversation` names turns that name none, and prefixes those that do.
+        `timezone` is for times without one. `progress(stage, done, total)` hears how far it has come.
+        """
+        from limpet._transfer.importing import Importer
+
+        session = self._session
+        with session.read() as reads:
+            target = access.save_scope(reads, session.caller, _placement(scope, private))
+        name = Intake().optional_name("conversation", conversation)
+        importer = Importer(session, target, name, checks.zone("timezone", timezone), progress)
+        if isinstance(source, str | os.PathLike) or not hasattr(source, "read"):
+            importer.read_path(Path(_path("source", source)).expanduser())
+        else:
+            importer.read_stream(source)
+        with suppress(EmbeddingError):
+            self._worker.fill_vectors(progress)
+        return importer.result()
+
+    def isolate(self, agent: str, isolated: bool = True) -> None:
+        """From now on this agent reads only what carries its name, and saves privately. Owner only."""
+        self._session.caller.must_be_owner("isolate an agent")
+        with self._session.write() as writes:
+            access.set_isolated(writes, Intake().name("agent", agent), checks.flag("isolated", isolated))
+
+    def stats(self) -> Stats:
+        return browsing.stats(self._session)
+
+    def maintain(self, *, progress: Progress | None = None) -> Maintained:
+        """Do now what otherwise happens by itself: erase what is overdue, and fill in missing vectors."""
+        return self._worker.maintain(progress)
+
+    def check(self, *, rebuild: bool = False) -> builtins.list[Check]:
+        """Examine the database and the model; with `rebuild`, make the search index afresh first. Owner only."""
+        self._session.caller.must_be_owner("check the store")
+        if checks.flag("rebuild", rebuild):
+            self._session.storage.rebuild_index()
+        return health.check(self._session)
+
+
+def _placement(scope: object, private: object, all_projects: object = False) -> Placement:
+    return Placement(
+        scope=Intake().scope(scope),
+        private=checks.flag("private", private),
+        all_projects=checks.flag("all_projects", all_projects),
+    )
+
+
+def _path(name: str, value: object) -> str:
+    path = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(path, str) or not path.strip() or "\0" in path:
+        raise InvalidInputError(f"{name} must be a path, not {checks.shown(value)}")
+    return path

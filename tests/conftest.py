@@ -1,0 +1,89 @@
+import os
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import limpet
+from limpet import _clock
+from limpet._providers.model_files import ModelSource, _hub_cache
+from limpet.errors import EmbeddingError
+from tests.support import embedders
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+# Read before any test moves the home folder, so that the model is downloaded once and not once a test.
+MODEL_CACHE = _hub_cache()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch) -> Path:
+    """Every test, and every process it starts, gets an empty home. Embeddings are off unless it asks."""
+    for name in list(os.environ):
+        if name.startswith(("LIMPET_", "XDG_", "OPENAI_")):
+            monkeypatch.delenv(name)
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(MODEL_CACHE))
+    monkeypatch.setenv("LIMPET_HOME", str(tmp_path / "limpet"))
+    monkeypatch.setenv("LIMPET_EMBEDDINGS", "off")
+    return tmp_path / "limpet"
+
+
+@pytest.fixture
+def real_model(home, monkeypatch):
+    """Turns the built-in model on. Request it before `store`."""
+    try:
+        ModelSource(None, home).files()
+    except EmbeddingError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+    monkeypatch.delenv("LIMPET_EMBEDDINGS")
+
+
+@pytest.fixture(params=["words only", "with the model"])
+def either_way(request):
+    """Runs a test with embeddings off and again with the built-in model. Request it before `store`."""
+    if request.param == "with the model":
+        request.getfixturevalue("real_model")
+
+
+@pytest.fixture
+def stub(monkeypatch):
+    """A stub embedder for this process. Request it before `store`."""
+    return embedders.install(embedders.StubEmbedder(), monkeypatch.setattr)
+
+
+@pytest.fixture
+def open_store():
+    """`limpet.open`, closing what it opened when the test ends."""
+    with ExitStack() as stores:
+        yield lambda *arguments, **options: stores.enter_context(limpet.open(*arguments, **options))
+
+
+@pytest.fixture
+def store(open_store):
+    return open_store()
+
+
+class Clock:
+    def __init__(self):
+        self.time = datetime(2025, 6, 1, 12, tzinfo=UTC)
+
+    def now(self):
+        self.time += timedelta(milliseconds=1)
+        return self.time
+
+    def advance(self, **span):
+        self.time += timedelta(**span)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    fake = Clock()
+    monkeypatch.setattr(_clock, "now", fake.now)
+    return fake
