@@ -1,0 +1,148 @@
+"""A tool's arguments. One declaration gives the schema, which is strict, and the reading, which is lenient."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from limpet._core import checks
+from limpet._text.moments import moment_as_written, parse_moment
+from limpet._text.secrets import mask
+from limpet.errors import InvalidInputError
+
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Form:
+    """A type of value. `read` takes the argument's name and what was sent."""
+
+    schema: Mapping[str, Any]
+    read: Callable[[str, object], object]
+    # Models send "" for what they mean to leave out, so it is a value only where it can mean something.
+    keeps_blank: bool = False
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    form: Form
+    description: str = ""
+    required: bool = False
+
+
+def schema_of(arguments: Sequence[Argument]) -> dict[str, Any]:
+    properties = {
+        each.name: {**each.form.schema, **({"description": each.description} if each.description else {})}
+        for each in arguments
+    }
+    required = [each.name for each in arguments if each.required]
+    return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+
+
+def read_arguments(arguments: Sequence[Argument], sent: Mapping[str, object]) -> dict[str, Any]:
+    """The values by name, without those that are absent or null."""
+    known = [each.name for each in arguments]
+    if unknown := [name for name in sent if name not in known]:
+        named = ", ".join(map(checks.shown, unknown[:_MOST_NAMED]))
+        raise InvalidInputError(f"unknown argument {named}; this tool takes {', '.join(known) or 'none'}")
+    values = {}
+    for each in arguments:
+        value = sent.get(each.name)
+        blank = isinstance(value, str) and not value.strip()
+        if value is not None and (each.form.keeps_blank or not blank):
+            values[each.name] = each.form.read(each.name, value)
+        elif each.required:
+            raise InvalidInputError(f"{each.name} is required")
+    return values
+
+
+def integer(least: int) -> Form:
+    def read(name: str, value: object) -> int:
+        number = _decoded(value)
+        if isinstance(number, float) and number.is_integer():
+            number = int(number)
+        if isinstance(number, bool) or not isinstance(number, int) or number < least:
+            raise InvalidInputError(f"{name} must be a whole number, {least} or more")
+        return number
+
+    return Form({"type": "integer"}, read)
+
+
+def one_of(*choices: str) -> Form:
+    def read(name: str, value: object) -> str:
+        return checks.choice(name, value.strip().lower() if isinstance(value, str) else value, choices)
+
+    return Form({"type": "string", "enum": list(choices)}, read)
+
+
+def list_of(item: Form) -> Form:
+    def read(name: str, value: object) -> list[object]:
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            value = _decoded(value)
+        elif isinstance(value, str):
+            value = [part.strip() for part in value.split(",") if part.strip()]
+        if not isinstance(value, list):
+            raise InvalidInputError(f'{name} must be a list, like ["one", "two"]')
+        return [item.read(f"each of {name}", each) for each in value]
+
+    return Form({"type": "array", "items": item.schema}, read)
+
+
+def _decoded(value: object) -> object:
+    """What a string holds if it is JSON, and otherwise the value itself."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, int | float):
+        return json.dumps(value)
+    return checks.instance(name, value, str, "a string")
+
+
+def _flag(name: str, value: object) -> bool:
+    flag = _FLAGS.get(str(value).strip().lower())
+    if flag is None:
+        raise InvalidInputError(f"{name} must be true or false")
+    return flag
+
+
+def _object(name: str, value: object) -> object:
+    decoded = _decoded(value)
+    if not isinstance(decoded, dict):
+        raise InvalidInputError(f'{name} must be an object, like {{"floor": 2}}')
+    return decoded
+
+
+def _moment(name: str, value: object) -> datetime:
+    try:
+        return parse_moment(value, None)
+    except InvalidInputError as error:
+        # The parser quotes the start of the value, and half a secret can no longer be recognised.
+        reason = "that is not a time" if mask(str(value)[:1000]).kinds else error
+        raise InvalidInputError(f"{name}: {reason}") from None
+
+
+def _end(name: str, value: object) -> datetime:
+    moment = _moment(name, value)
+    try:
+        # Only a bare date can be given a time of day.
+        noon = moment_as_written(f"{value} 12:00")
+        return parse_moment(noon + timedelta(hours=12), None)
+    except (InvalidInputError, OverflowError):
+        return moment
+
+
+TEXT = Form({"type": "string"}, _text)
+TEXT_OR_BLANK = Form({"type": "string"}, _text, keeps_blank=True)
+FLAG = Form({"type": "boolean"}, _flag)
+OBJECT = Form({"type": "object"}, _object)
+MOMENT = Form({"type": "string"}, _moment)
+END = Form({"type": "string"}, _end)
+"""The excluded end of a period: a bare date stands for the midnight after it."""

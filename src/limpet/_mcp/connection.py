@@ -1,0 +1,30 @@
+"""One agent's way to the store."""
+
+import threading
+
+from limpet._doors.opening import open_for_agent
+from limpet._limits import NAME
+from limpet.store import Store
+from limpet.types import Scope
+
+
+class Connection:
+    """Opens the store at the first call that needs it, and tries again at the next if that fails."""
+
+    def __init__(self, location: str | None, scope: Scope) -> None:
+        self._location = location
+        self._scope = scope
+        self._store: Store | None = None
+        self._opening = threading.Lock()
+
+    def store(self, client: str | None) -> Store:
+        with self._opening:
+            if self._store is None:
+                # An odd name must not cost a client its memory.
+                runtime = "".join(filter(str.isprintable, client or ""))[:NAME].strip()
+                self._store = open_for_agent(self._location, self._scope, runtime or None)
+            return self._store
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()

@@ -1,0 +1,84 @@
+"""A tool set as a server of the SDK, for any transport."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import anyio.to_thread
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+
+from limpet._core import checks
+from limpet._mcp.arguments import read_arguments, schema_of
+from limpet._mcp.bounds import as_text
+from limpet._mcp.tools import Tool, ToolSet
+from limpet.errors import LimpetError
+from limpet.store import Store
+
+Request = ServerRequestContext[Any]
+
+logger = logging.getLogger("limpet")
+
+
+def build_server(tool_set: ToolSet, store_for: Callable[[Request], Store], *, in_order: bool) -> Server[Any]:
+    """`store_for` is called on the worker thread. With `in_order`, each call waits for those sent before it."""
+    tools = {tool.name: tool for tool in tool_set.tools}
+    limiter = anyio.CapacityLimiter(1) if in_order else None
+
+    async def list_tools(request: Request, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in tool_set.tools])
+
+    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in tools:
+            message = f"unknown tool {checks.shown(params.name)}; there are {', '.join(tools)}"
+            raise MCPError(code=types.INVALID_PARAMS, message=message)
+        call = partial(_call, tool_set, tools[params.name], params.arguments or {}, partial(store_for, request))
+        return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=limiter)
+
+    return Server(
+        "limpet",
+        version=version("limpet"),
+        instructions=tool_set.instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def client_name(request: Request) -> str | None:
+    client = request.session.client_params
+    return client.client_info.name if client else None
+
+
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
+        idempotent_hint=tool.idempotent or tool.read_only,
+        open_world_hint=False,
+    )
+    schema = schema_of(tool.arguments)
+    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=hints)
+
+
+def _call(
+    tool_set: ToolSet, tool: Tool, sent: Mapping[str, object], store: Callable[[], Store]
+) -> types.CallToolResult:
+    started = time.monotonic()
+    failure = None
+    try:
+        arguments = read_arguments(tool.arguments, sent)
+        reply = tool.run(store(), **arguments)
+    except LimpetError as error:
+        failure = error
+    except Exception as error:
+        logger.exception("%s failed unexpectedly", tool.name)
+        failure = LimpetError(f"Limpet failed unexpectedly ({type(error).__name__}); the server's log says where")
+    if failure:
+        reply = tool_set.failure(failure)
+    outcome = type(failure).__name__ if failure else "ok"
+    logger.debug("%s: %s in %.0f ms", tool.name, outcome, 1000 * (time.monotonic() - started))
+    text = types.TextContent(type="text", text=as_text(reply))
+    return types.CallToolResult(content=[text], structured_content=reply, is_error=bool(failure))

@@ -1,0 +1,68 @@
+"""`limpet mcp`: one tool set for one client, over standard input and output."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from limpet._core import checks
+from limpet._mcp.connection import Connection
+from limpet._mcp.logs import log_to_stderr
+from limpet._mcp.tool_sets import TOOL_SETS
+from limpet._mcp.tools import ToolSet
+from limpet.types import Scope
+
+logger = logging.getLogger("limpet")
+
+
+def serve_stdio(location: str | None, scope: Scope, tools: str) -> None:
+    """Serve until standard input closes, then end the process."""
+    tool_set = TOOL_SETS[checks.choice("tools", tools, tuple(TOOL_SETS))]
+    log_to_stderr()
+    # A KeyboardInterrupt would wait for the thread that is reading. Every answered write is on disk already.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    status = 0
+    try:
+        _serve(tool_set, Connection(location, scope))
+    except* (BrokenPipeError, ConnectionResetError):
+        logger.debug("The client has gone")
+    except* Exception:
+        logger.exception("The server failed")
+        status = 1
+    with suppress(AttributeError, OSError):
+        sys.stderr.flush()
+    # An ordinary exit would wait for threads that are loading or running a model.
+    os._exit(status)
+
+
+def _serve(tool_set: ToolSet, connection: Connection) -> None:
+    with _without_collection():
+        import anyio
+
+        from limpet._mcp import stdio
+        from limpet._mcp.protocol import build_server, client_name
+
+    streams = stdio.claim_streams()
+
+    async def serve() -> bool:
+        server = build_server(tool_set, lambda request: connection.store(client_name(request)), in_order=True)
+        return await stdio.serve(server, *streams)
+
+    if anyio.run(serve):
+        connection.close()
+    else:
+        logger.warning("Input ended while a call was still waiting, perhaps for the model; it was given up")
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Importing the SDK is most of the start-up time, and makes many objects but no garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

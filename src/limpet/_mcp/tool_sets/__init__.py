@@ -1,0 +1,5 @@
+"""The tool sets, by the name that `--tools` takes."""
+
+from limpet._mcp.tool_sets import limpet_tools
+
+TOOL_SETS = {"limpet": limpet_tools.TOOL_SET}
