@@ -1,0 +1,97 @@
+"""How a command is declared, and what it is given when it runs."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from limpet import _limits
+from limpet._cli.console import Console
+from limpet._cli.flags import JSON, SCOPE_FIELDS, Flag
+from limpet._doors.opening import open_for_command
+from limpet.errors import InvalidInputError
+from limpet.store import Store
+from limpet.types import Scope
+
+# The longest text in the widest encoding, with a byte-order mark and a line end.
+_INPUT_BYTES = 4 * (_limits.TEXT + 3)
+
+
+@dataclass(frozen=True)
+class Call:
+    """`words` are the arguments that are not flags."""
+
+    words: list[str]
+    flags: Namespace
+    console: Console
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(**{field: getattr(self.flags, field) for field in SCOPE_FIELDS})
+
+    def open(self, *, hand_on_jobs: bool = True) -> AbstractContextManager[Store]:
+        return open_for_command(self.flags.database, self.scope, hand_on_jobs=hand_on_jobs)
+
+    def reply(self, result: object, describe: Callable[[], str]) -> None:
+        """Print the result as JSON if that was asked for, and otherwise its description."""
+        if self.flags.json:
+            self.console.print_json(result)
+        elif text := describe():
+            self.console.print(text)
+
+
+Run = Callable[[Call], int | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    """`run` may return an exit code. `words` is the fewest and the most that it takes; None is any number."""
+
+    name: str
+    run: Run
+    summary: str
+    example: str
+    details: str = ""
+    operands: str = ""
+    words: tuple[int, int | None] = (0, 0)
+    flags: Sequence[Flag] = ()
+    output_flags: Sequence[Flag] = (JSON,)
+
+
+def text_of(words: Sequence[str]) -> str:
+    """The words as one text, or standard input for a lone `-`."""
+    if list(words) == ["-"]:
+        return _read_input()
+    text = " ".join(words)
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InvalidInputError(
+            f"the argument is not valid {sys.getfilesystemencoding()} at character {error.start + 1}; "
+            "pass - and send the text on standard input, where its encoding is detected"
+        ) from None
+    return text
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InvalidInputError("standard input is closed")
+    return sys.stdin.buffer
+
+
+def _read_input() -> str:
+    from limpet._transfer.decoding import decode
+
+    try:
+        data = standard_input().read(_INPUT_BYTES + 1)
+    except OSError as error:
+        raise InvalidInputError(f"cannot read standard input: {error.strerror or error}") from error
+    if len(data) > _INPUT_BYTES:
+        raise InvalidInputError(f"standard input has more than {_limits.TEXT:,} characters, which is the limit")
+    try:
+        # Without its last line end, what `echo` sends equals the same text given as an argument.
+        return decode(data).rstrip("\n")
+    except InvalidInputError as error:
+        raise InvalidInputError(f"standard input: {error}") from error

@@ -1,0 +1,66 @@
+"""Finding what bears on a query."""
+
+from limpet._cli.command import Call, Command, text_of
+from limpet._cli.describing import day, gist, short_id
+from limpet._cli.flags import FILTERS, Flag, filters, limit, number
+from limpet._cli.tables import table
+from limpet.types import Hits
+
+
+def _search(call: Call) -> None:
+    flags, query = call.flags, text_of(call.words)
+    with call.open() as store:
+        hits = store.search(query, limit=flags.limit, mode=flags.mode, **filters(flags))
+    call.reply(hits, lambda: _hit_table(hits, query))
+    if not (hits or flags.json):
+        call.console.note("Nothing matches.")
+    for note in hits.notes:
+        call.console.note(note)
+
+
+def _hit_table(hits: Hits, query: str) -> str:
+    rows = [
+        (short_id(hit.memory.id), f"{hit.score:.2f}", hit.matched_via, day(hit.memory.at), gist(hit.memory, query))
+        for hit in hits
+    ]
+    return table(rows, ("ID", "SCORE", "MATCH", "DATE", "TEXT"))
+
+
+SEARCH = Command(
+    name="search",
+    run=_search,
+    operands="QUERY",
+    words=(1, None),
+    summary="Find the memories that best answer a query.",
+    details="QUERY is plain words, with no operators; - reads it from standard input.",
+    example="limpet search when do we deploy --tag ops --since 2025-01-01",
+    flags=(
+        limit(10),
+        Flag("--mode", "MODE", "fts (by words), vector (by meaning) or hybrid (both; the default)", default="hybrid"),
+        *FILTERS,
+    ),
+)
+
+
+def _context(call: Call) -> None:
+    flags, query = call.flags, text_of(call.words)
+    with call.open() as store:
+        block = store.context(query, conversation=flags.conversation, budget=flags.budget)
+    call.reply(block, lambda: block.text)
+    if not (block.text or flags.json):
+        call.console.note("Nothing matches and fits the budget.")
+
+
+CONTEXT = Command(
+    name="context",
+    run=_context,
+    operands="QUERY",
+    words=(1, None),
+    summary="Print a block of memories for a prompt.",
+    details="The pins come first, then what bears on QUERY; - reads it from standard input.",
+    example='limpet context "when do we ship?" --budget 500',
+    flags=(
+        Flag("--budget", "TOKENS", "the most that the block may take (default: 2000)", number, 2000),
+        Flag("--conversation", "NAME", "leave out this conversation's own turns"),
+    ),
+)

@@ -1,0 +1,103 @@
+"""Forgetting, undoing that, and erasing."""
+
+import sys
+
+from limpet import _limits
+from limpet._cli import exit_codes
+from limpet._cli.command import Call, Command
+from limpet._cli.console import is_terminal
+from limpet._cli.describing import counted, gist, short_id
+from limpet._cli.flags import Flag, switch
+from limpet._core.checks import shown
+from limpet.errors import InvalidInputError
+from limpet.types import Removed
+
+_CONVERSATION = Flag("--conversation", "NAME", "a whole conversation, instead of an ID")
+
+
+def _forget(call: Call) -> None:
+    id, conversation = _target(call)
+    with call.open() as store:
+        removed = store.forget(id, conversation=conversation)
+    target = short_id(removed.ids[0]) if conversation is None else f"--conversation {shown(conversation)}"
+    outcome = (
+        f"Forgot {counted(len(removed.ids))}. To undo within {_limits.UNFORGET_DAYS} days: limpet unforget {target}"
+    )
+    call.reply(removed, lambda: _with_files(outcome, removed))
+
+
+FORGET = Command(
+    name="forget",
+    run=_forget,
+    operands="[ID]",
+    words=(0, 1),
+    summary="Take a memory or a conversation out of recall.",
+    details=f"It is erased after {_limits.UNFORGET_DAYS} days; until then, unforget brings it back.",
+    example="limpet forget 3f2a9c1e",
+    flags=(_CONVERSATION,),
+)
+
+
+def _unforget(call: Call) -> None:
+    id, conversation = _target(call)
+    with call.open() as store:
+        memories = store.unforget(id, conversation=conversation)
+    call.reply(memories, lambda: f"Brought back {counted(len(memories))}.")
+
+
+UNFORGET = Command(
+    name="unforget",
+    run=_unforget,
+    operands="[ID]",
+    words=(0, 1),
+    summary="Undo forget.",
+    details="`limpet list --forgotten` shows what can be brought back.",
+    example="limpet unforget 3f2a9c1e",
+    flags=(_CONVERSATION,),
+)
+
+
+def _erase(call: Call) -> int:
+    id, conversation = _target(call)
+    if not (call.flags.yes or (is_terminal(sys.stdin) and is_terminal(sys.stderr))):
+        raise InvalidInputError("erasing cannot be undone, and there is no terminal to ask on; add --yes")
+    with call.open() as store:
+        if not call.flags.yes:
+            what = f"the whole conversation {shown(conversation)}"
+            if id is not None:
+                # Unlike `get`, `history` also finds what has been forgotten.
+                memory = store.history(id)[-1].memory
+                id, what = memory.id, "this memory and any turns it came from"
+                call.console.note(f"{short_id(id)}  {gist(memory)}")
+            if not call.console.confirm(f"Erase {what} for good?"):
+                call.console.note("Nothing was erased.")
+                return exit_codes.FAILED
+        removed = store.erase(id, conversation=conversation)
+    call.reply(removed, lambda: _with_files(f"Erased {counted(len(removed.ids))}.", removed))
+    return exit_codes.OK
+
+
+ERASE = Command(
+    name="erase",
+    run=_erase,
+    operands="[ID]",
+    words=(0, 1),
+    summary="Remove a memory or a conversation for good.",
+    details="Every version leaves the database at once. Owner only.",
+    example="limpet erase --conversation standup-0309 --yes",
+    flags=(_CONVERSATION, switch("--yes", "do not ask; needed when there is no terminal")),
+)
+
+
+def _target(call: Call) -> tuple[str | None, str | None]:
+    id, conversation = next(iter(call.words), None), call.flags.conversation
+    if (id is None) == (conversation is None):
+        raise InvalidInputError("give either the ID of a memory or --conversation NAME")
+    return id, conversation
+
+
+def _with_files(outcome: str, removed: Removed) -> str:
+    if not removed.files:
+        return outcome
+    heading = "The text is still in your own files, which Limpet does not change:"
+    return "\n".join((outcome, heading, *(f"  {file}" for file in removed.files)))

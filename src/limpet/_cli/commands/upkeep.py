@@ -1,0 +1,82 @@
+"""Looking after the store."""
+
+from limpet._cli import exit_codes
+from limpet._cli.command import Call, Command
+from limpet._cli.describing import counted
+from limpet._cli.flags import switch
+from limpet._cli.progress import progress_bar
+from limpet._cli.tables import table
+from limpet._text.secrets import mask
+from limpet.errors import InvalidInputError, StorageError
+from limpet.settings import load_settings
+from limpet.types import Check, Stats
+
+
+def _stats(call: Call) -> None:
+    with call.open() as store:
+        stats = store.stats()
+    call.reply(stats, lambda: _stats_table(stats))
+
+
+def _stats_table(stats: Stats) -> str:
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in stats.kinds.items())
+    rows = [
+        ("location", stats.location),
+        ("size", f"{stats.bytes / 1e6:,.1f} MB"),
+        ("memories", f"{stats.memories:,} ({kinds})" if kinds else "0"),
+        ("conversations", f"{stats.conversations:,}"),
+        ("forgotten", f"{stats.forgotten:,}"),
+        ("model", stats.model or "none; search is by words only"),
+    ]
+    if stats.model and stats.unembedded:
+        rows.append(("unembedded", f"{stats.unembedded:,}; `limpet maintain` adds their vectors"))
+    return table(rows)
+
+
+STATS = Command(name="stats", run=_stats, summary="Count what is in the store.", example="limpet stats --json")
+
+
+def _doctor(call: Call) -> int:
+    # The findings say the same, and more.
+    call.console.shows_warnings = False
+    checks = _examine(call)
+    call.reply(checks, lambda: table([(check.status, check.name, check.detail) for check in checks]))
+    return exit_codes.FAILED if any(check.status == "error" for check in checks) else exit_codes.OK
+
+
+def _examine(call: Call) -> list[Check]:
+    try:
+        load_settings()
+    except InvalidInputError as error:
+        return [Check(name="settings", status="error", detail=mask(str(error)).text)]
+    try:
+        with call.open(hand_on_jobs=False) as store:
+            return store.check(rebuild=call.flags.rebuild)
+    except (InvalidInputError, StorageError) as error:
+        return [Check(name="database", status="error", detail=mask(str(error)).text)]
+
+
+DOCTOR = Command(
+    name="doctor",
+    run=_doctor,
+    summary="Check the settings, the database and the model.",
+    details="Exits with 1 if it finds an error. Owner only.",
+    example="limpet doctor --rebuild",
+    flags=(switch("--rebuild", "make the search index afresh first"),),
+)
+
+
+def _maintain(call: Call) -> None:
+    # This is the process that other commands hand their jobs to, so it must not start another.
+    with call.open(hand_on_jobs=False) as store, progress_bar(call) as progress:
+        done = store.maintain(progress=progress)
+    call.reply(done, lambda: f"Embedded {counted(done.embedded)}, and erased {done.erased:,} forgotten long ago.")
+
+
+MAINTAIN = Command(
+    name="maintain",
+    run=_maintain,
+    summary="Fill in missing vectors and erase what is overdue.",
+    details="This also happens by itself, in the background.",
+    example="limpet maintain",
+)

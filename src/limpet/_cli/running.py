@@ -1,0 +1,62 @@
+"""One run of the program, and the one place where a failure becomes a message and an exit code."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+from limpet._cli import exit_codes, parsing
+from limpet._cli.command import Call
+from limpet._cli.commands import COMMANDS
+from limpet._cli.console import Console, OutputError
+from limpet.errors import ConflictError, InvalidInputError, LimpetError, NotAllowedError, NotFoundError
+
+_EXIT_CODES = {
+    InvalidInputError: exit_codes.INVALID,
+    NotFoundError: exit_codes.NOT_FOUND,
+    NotAllowedError: exit_codes.REFUSED,
+    ConflictError: exit_codes.REFUSED,
+}
+
+logger = logging.getLogger("limpet")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    with Console() as console:
+        try:
+            code = _run(sys.argv[1:] if arguments is None else arguments, console)
+            console.check_nothing_was_lost()
+        except (Exception, KeyboardInterrupt) as error:
+            logger.debug("The command failed.", exc_info=True)
+            code, message = _explained(error)
+            console.error(message)
+        return code
+
+
+def _run(arguments: Sequence[str], console: Console) -> int:
+    if not arguments or arguments[0] in ("--help", "-h"):
+        console.print(parsing.overview(COMMANDS))
+        return exit_codes.OK
+    if arguments[0] == "--version":
+        from importlib.metadata import version
+
+        console.print(f"limpet {version('limpet')}")
+        return exit_codes.OK
+    command = parsing.choose(COMMANDS, arguments[0])
+    parser = parsing.Parser(command)
+    if parsing.asks_for_help(arguments[1:]):
+        console.print(parser.format_help().rstrip())
+        return exit_codes.OK
+    words, flags = parser.read(arguments[1:])
+    return command.run(Call(words, flags, console)) or exit_codes.OK
+
+
+def _explained(error: BaseException) -> tuple[int, str]:
+    if isinstance(error, KeyboardInterrupt):
+        return exit_codes.INTERRUPTED, str(error) or "interrupted"
+    if isinstance(error, OutputError):
+        closed = isinstance(error.__cause__, BrokenPipeError)
+        return exit_codes.PIPE_CLOSED if closed else exit_codes.FAILED, str(error)
+    if isinstance(error, LimpetError):
+        codes = (code for kind, code in _EXIT_CODES.items() if isinstance(error, kind))
+        return next(codes, exit_codes.FAILED), str(error)
+    return exit_codes.FAILED, f"unexpected {type(error).__name__}: {error} (LIMPET_LOG=debug shows where)"
