@@ -14,6 +14,7 @@ class StubEmbedder:
 
     def __init__(self, model="stub", dimensions=256, *, load_seconds=0.0, noisy=False):
         self.model = model
+        self.latin_only = False
         self.dimensions = dimensions
         self.load_seconds = load_seconds
         self.noisy = noisy

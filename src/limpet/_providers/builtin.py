@@ -21,6 +21,7 @@ _loaded: dict[tuple[int, ModelFiles, int], "_Model"] = {}
 class BuiltinEmbedder:
     def __init__(self, source: ModelSource, threads: int) -> None:
         self.model = source.identity()
+        self.latin_only = source.is_default
         self._source = source
         self._threads = threads
         self._files: ModelFiles | None = None

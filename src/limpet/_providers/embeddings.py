@@ -14,6 +14,7 @@ from limpet._providers.model_files import ModelSource
 from limpet._storage.candidates import Floats
 from limpet._storage.records import Document, Embedding
 from limpet._text.pieces import pieces
+from limpet._text.words import is_mostly_latin
 from limpet.errors import EmbeddingError
 from limpet.settings import Settings
 
@@ -27,6 +28,7 @@ class Embedder(Protocol):
     """A model. Making one is instant; vectors are only ever compared with others of the same `model`."""
 
     model: str
+    latin_only: bool
 
     def load(self, *, insist: bool = False) -> None: ...
 
@@ -60,6 +62,10 @@ class Embeddings:
                     self._embedder.load(insist=insist)
                 self.ready = True
         return self._embedder
+
+    def understands(self, text: str) -> bool:
+        """To a model trained on English, any two texts in another script look alike."""
+        return not (self._embedder and self._embedder.latin_only) or is_mostly_latin(text)
 
     def of_query(self, query: str) -> Floats:
         vector: Floats = self._embed([query])[0]

@@ -37,15 +37,15 @@ class ModelSource:
 
     def __init__(self, name: str | None, home: Path) -> None:
         self._name = name or DEFAULT_MODEL
-        self._is_default = self._name == DEFAULT_MODEL
-        self._revision = DEFAULT_REVISION if self._is_default else "main"
+        self.is_default = self._name == DEFAULT_MODEL
+        self._revision = DEFAULT_REVISION if self.is_default else "main"
         self._failure_note = home / "model-download-failed"
         is_path = self._name.startswith((".", "~")) or Path(self._name).is_absolute()
         self._folder = home / Path(self._name).expanduser() if is_path else None
 
     def identity(self) -> str:
         """Stored with every vector, so it is short, and it differs whenever the vectors would."""
-        if self._is_default:
+        if self.is_default:
             return "minilm-l6"
         if self._folder and (files := _files_in(self._folder, _WEIGHTS)):
             with suppress(OSError), files.weights.open("rb") as weights:
@@ -78,7 +78,7 @@ class ModelSource:
 
     @property
     def _weight_names(self) -> tuple[str, ...]:
-        return _WEIGHTS[:1] if self._is_default else _WEIGHTS
+        return _WEIGHTS[:1] if self.is_default else _WEIGHTS
 
     def _cached(self) -> ModelFiles | None:
         # The cache's documented layout, read directly: importing the hub client would double start-up time.
@@ -103,12 +103,12 @@ class ModelSource:
 
         def fetch(file: str) -> Path:
             # The default model is public, so the user's token has no reason to travel.
-            token = False if self._is_default else None
+            token = False if self.is_default else None
             return Path(hf_hub_download(self._name, file, revision=self._revision, token=token))
 
         logger.info("Downloading the embedding model %s. This happens once.", self._name)
         folder = fetch(_TOKENIZER).parent
-        if not self._is_default:
+        if not self.is_default:
             with suppress(RemoteEntryNotFoundError):
                 fetch(POOLING)
         for name in self._weight_names:

@@ -1,6 +1,6 @@
 """A search from end to end: analyse, gather, rank, fetch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
 
@@ -59,20 +59,23 @@ def search(session: Session, request: Request) -> Outcome:
     notes = [f"A secret in the query was masked ({', '.join(request.masked)})."] if request.masked else []
     terms = words.query_terms(text)[:_MOST_TERMS]
     vector = None
-    if mode != "fts" and text.strip():
+    if mode != "fts" and not session.embeddings.understands(text):
+        if mode == "vector":
+            notes.append(f"Searched by words only: {session.embeddings.model} does not read this query's script.")
+    elif mode != "fts" and text.strip():
         try:
             vector = session.embeddings.of_query(text)
         except EmbeddingError as error:
             notes.append(f"Searched by words only: {error}.")
-    if mode == "vector" and vector is not None:
-        terms = []
     probe = Probe(
-        terms=tuple(map(words.term_key, terms)),
+        terms=() if mode == "vector" and vector is not None else tuple(map(words.term_key, terms)),
         vector=vector,
         model=session.embeddings.model,
         size=max(_CANDIDATES, 2 * size),
     )
     pool = session.storage.candidates(probe, selection)
+    if pool.unembedded and not probe.terms:
+        pool = session.storage.candidates(replace(probe, terms=tuple(map(words.term_key, terms))), selection)
     if pool.unembedded:
         notes.append(f"{pool.unembedded:,} memories still await a vector from {probe.model}, and match by words only.")
 

@@ -1,4 +1,4 @@
-"""Cutting long text into pieces that an embedding model can take in whole."""
+"""Cutting text into the pieces that each get a vector."""
 
 import math
 import re
@@ -6,15 +6,17 @@ from collections.abc import Iterator
 
 from limpet._text.tokens import estimate_tokens
 
-# Sentence models are trained on about this many tokens, and blur what is much longer.
-PIECE_TOKENS = 128
+# A vector is an average, so a remark is lost in a long piece: on chat logs, pieces of a sentence or two are
+# found much more often than paragraphs. A text or sentence a little over that size stays whole.
+PIECE_TOKENS = 40
+WHOLE_TOKENS = 56
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 def pieces(text: str) -> list[str]:
     """Runs of whole sentences that together cover the text. A piece that recurs is given once."""
-    if estimate_tokens(text) <= PIECE_TOKENS:
+    if estimate_tokens(text) <= WHOLE_TOKENS:
         return [text]
     found: list[str] = []
     run: list[str] = []
@@ -27,14 +29,14 @@ def pieces(text: str) -> list[str]:
         if sentence not in run:
             run.append(sentence)
             size += tokens
-    return list(dict.fromkeys([*found, " ".join(run)]))
+    return list(dict.fromkeys(filter(None, [*found, " ".join(run)]))) or [text[:1]]
 
 
 def _sentences(text: str) -> Iterator[str]:
     for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
-        width = math.ceil(len(sentence) / math.ceil(estimate_tokens(sentence) / PIECE_TOKENS))
+        width = math.ceil(len(sentence) / math.ceil(estimate_tokens(sentence) / WHOLE_TOKENS))
         start = 0
-        while len(sentence) - start > width:
+        while len(sentence) - start > width * 5 // 4:
             space = sentence.rfind(" ", start + width // 2, start + width + 1)
             end = space if space > start else start + width
             yield sentence[start:end].strip()

@@ -70,6 +70,15 @@ def token_terms(token: str) -> tuple[str, ...]:
     return _cached_terms(token) if len(token) <= _LONGEST_CACHED else _terms_of(token)
 
 
+def is_mostly_latin(text: str) -> bool:
+    if text.isascii():
+        return True
+    # One Han character says about as much as three letters.
+    other = [letter for letter in text if letter.isalpha() and not unicodedata.name(letter, "").startswith("LATIN")]
+    weight = sum(3 if letter >= "\u3040" else 1 for letter in other)
+    return weight <= sum(map(str.isalpha, text)) - len(other)
+
+
 def is_stop(term: str) -> bool:
     return term.startswith("~")
 

@@ -1,0 +1,162 @@
+import random
+
+import apsw
+import pytest
+
+import limpet
+from limpet import Turn
+from limpet._storage.sqlite import connections, packs
+from tests.support.views import kept_bytes, texts
+
+ODILE = "Odile Varnhagen keeps the key to the Quillmoor depot"
+TOMAS = "Tomas Rehn audits the Quillmoor depot"
+
+
+def test_c02_forgetting_hides_everywhere_and_erasing_leaves_no_bytes(either_way, store, home, tmp_path):
+    details = {"title": "Varnhagen", "tags": ["Varnhagen"], "ref": "Varnhagen", "metadata": {"who": "Varnhagen"}}
+    odile = store.remember(ODILE, entities=["Varnhagen", "Quillmoor"], conversation="Varnhagen", **details)
+    tomas = store.remember(TOMAS, entities=["Quillmoor"])
+    store.edit(odile.id, tags=["Varnhagen", "keys"])
+    assert b"Varnhagen" in kept_bytes(home)
+
+    assert store.forget(odile.id).ids == (odile.id,)
+    notes = tmp_path / "notes.md"
+    notes.write_text(f"- {ODILE}.\n")
+    assert store.import_(notes).added == 0
+    assert texts(store.search("Varnhagen Quillmoor depot")) == texts(store.list()) == [TOMAS]
+    assert "Varnhagen" not in store.context("who keeps the key to the Quillmoor depot?").text
+    with pytest.raises(limpet.NotFoundError, match="has been forgotten"):
+        store.get(odile.id)
+
+    store.erase(odile.id)
+    assert b"arnhagen" not in kept_bytes(home)
+    assert store.import_(notes).added == 0
+    assert store.list() == [tomas]
+    assert store.list(forgotten=True) == []
+    store.close()
+    assert b"arnhagen" not in kept_bytes(home)
+
+
+def test_erasing_leaves_no_bytes_however_the_pages_were_shuffled(store, home):
+    chance = random.Random(7)
+    names = [f"zq{chance.getrandbits(48):012x}" for _ in range(1000)]
+    turns = [Turn(f"{name} " + "lorem " * chance.randrange(120), speaker=name, ref=name) for name in names]
+    for start in range(0, len(turns), 10):
+        store.observe(turns[start : start + 10], conversation=names[start])
+    doomed = chance.sample(range(0, len(turns), 10), 70)
+    for start in doomed:
+        store.erase(conversation=names[start])
+    left = kept_bytes(home)
+    erased = {name for start in doomed for name in names[start : start + 10]}
+    assert {name for name in names if name.encode() in left} == set(names) - erased
+
+
+def test_erasing_takes_a_memory_out_of_the_packed_index(stub, monkeypatch, open_store):
+    monkeypatch.setattr(packs, "BLOCK", 4)
+    store = open_store()
+    facts = [store.remember(f"Crate {name}") for name in ("alfa", "bravo", "charlie", "delta", "echo")]
+    store.erase(facts[1].id)
+    assert {check.status for check in store.check()} == {"ok"}
+    assert open_store().search("bravo", mode="fts") == []
+
+
+def test_a_reader_in_the_way_only_delays_the_scrubbing(store, home, monkeypatch):
+    monkeypatch.setattr(connections, "_SCRUB_PATIENCE_SECONDS", 0.01)
+    odile = store.remember(ODILE)
+    reader = apsw.Connection(str(home / "limpet.db"))
+    with reader:
+        reader.execute("SELECT count(*) FROM texts").fetchall()
+        store.erase(odile.id)
+        assert b"Varnhagen" in kept_bytes(home)
+    store.maintain()
+    assert b"Varnhagen" not in kept_bytes(home)
+    reader.close()
+
+
+def test_erasing_one_of_two_equal_texts_leaves_the_other(stub, store):
+    first, second = store.observe([Turn("Call the plumber"), Turn("Call the plumber")], conversation="c")
+    store.erase(first.id)
+    assert [hit.memory.id for hit in store.search("plumber", mode="vector")] == [second.id]
+
+
+def test_forgetting_can_be_undone_for_thirty_days_and_is_then_erased(clock, store, home):
+    odile, tomas = store.remember(ODILE), store.remember(TOMAS)
+    store.forget(odile.id)
+    store.forget(tomas.id)
+    clock.advance(days=29)
+    assert store.maintain().erased == 0
+    assert texts(store.list(forgotten=True)) == [TOMAS, ODILE]
+    assert texts(store.unforget(tomas.id)) == texts(store.search("depot")) == [TOMAS]
+    assert [change.action for change in store.history(tomas.id)] == ["remember", "forget", "unforget"]
+    clock.advance(days=2)
+    with pytest.raises(limpet.NotFoundError, match="over 30 days ago"):
+        store.unforget(odile.id)
+    assert store.maintain().erased == 1
+    assert b"Varnhagen" not in kept_bytes(home)
+    assert texts(store.list()) == [TOMAS]
+
+
+def test_the_next_process_erases_what_is_overdue_unasked(clock, open_store, home):
+    first = open_store()
+    first.forget(first.remember(ODILE).id)
+    first.close()
+    clock.advance(days=31)
+    open_store()._worker._thread.join()
+    assert b"Varnhagen" not in kept_bytes(home)
+
+
+@pytest.mark.parametrize("verb", ["forget", "erase"])
+def test_a_conversation_goes_as_a_whole_and_observing_it_again_does_not_revive_it(store, verb):
+    turns = [Turn("My cat is ill", ref="m1"), Turn("Poor cat", speaker="assistant", ref="m2")]
+    store.observe(turns, conversation="vet")
+    store.observe([Turn("The cat flap is fixed", ref="m1")], conversation="house")
+    assert len(getattr(store, verb)(conversation="vet").ids) == 2
+    assert store.observe(turns, conversation="vet") == []
+    assert texts(store.search("cat")) == ["The cat flap is fixed"]
+
+
+def test_a_fact_takes_its_source_turns_with_it_and_brings_back_only_those(store):
+    moved, rain = store.observe([Turn("I moved to Bergen"), Turn("Bergen is wet")], conversation="c")
+    fact = store.remember("Ana lives in Bergen", sources=[moved.id, rain.id])
+    store.forget(rain.id)
+    assert store.forget(fact.id).ids == (fact.id, moved.id)
+    assert store.search("Bergen") == []
+    assert texts(store.unforget(fact.id)) == ["Ana lives in Bergen", "I moved to Bergen"]
+    assert texts(store.unforget(conversation="c")) == ["Bergen is wet"]
+
+
+def test_saying_it_again_outright_brings_it_back(store):
+    store.erase(store.remember(ODILE).id)
+    assert store.remember(ODILE).added
+    assert texts(store.search("Varnhagen")) == [ODILE]
+
+
+def test_the_reply_names_the_files_that_hold_the_text(store, tmp_path):
+    notes = tmp_path / "people.md"
+    notes.write_text(f"# People\n\n- {ODILE}\n- {TOMAS}\n")
+    store.import_(notes)
+    assert store.forget(store.remember(ODILE).id).files == (str(notes),)
+    assert store.erase(store.search("Rehn")[0].memory.id).files == (str(notes),)
+    assert notes.read_text() == f"# People\n\n- {ODILE}\n- {TOMAS}\n"
+
+
+def test_an_agent_undoes_only_its_own_forgetting_and_cannot_read_what_was_forgotten(open_store):
+    owner, agent = open_store(), open_store(agent="a")
+    odile, tomas = owner.remember(ODILE), owner.remember(TOMAS)
+    owner.forget(odile.id)
+    agent.forget(tomas.id)
+    with pytest.raises(limpet.NotAllowedError):
+        agent.unforget(odile.id)
+    with pytest.raises(limpet.NotAllowedError):
+        open_store(agent="b").unforget(tomas.id)
+    with pytest.raises(limpet.NotFoundError):
+        agent.history(odile.id)
+    assert texts(agent.unforget(tomas.id)) == [TOMAS]
+
+
+def test_unforgetting_never_gives_a_key_two_values(store):
+    old = store.remember("Birch", entity="stand-up", key="room")
+    store.forget(old.id)
+    new = store.remember("Alder", entity="stand-up", key="room")
+    with pytest.raises(limpet.ConflictError, match=new.id):
+        store.unforget(old.id)

@@ -1,0 +1,85 @@
+"""The in-memory index must agree with the database, however it came by its contents."""
+
+import random
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+
+import limpet
+from limpet import Scope, Turn
+from limpet._storage.sqlite import packs
+from limpet._storage.sqlite.index import vector_index, word_index
+
+WORDS = ["anchor", "buoy", "cleat", "davit", "ensign", "fender"]
+TAGS = ["red", "green"]
+READERS = [{}, {"team": "t"}, {"team": "t", "user": "u"}]
+
+
+def change_something(chance, store, clock):
+    text = f"boat {' '.join(chance.sample(WORDS, 2))}"
+    scope = Scope(**chance.choice(READERS))
+    start = chance.choice([None, clock.time + timedelta(days=chance.randint(-5, 3))])
+    end = chance.choice([None, (start or clock.time) + timedelta(days=chance.randint(1, 4))])
+    some = chance.choice([*store.list(limit=1000), *store.list(forgotten=True), None])
+    tags = chance.sample(TAGS, chance.randint(0, 2))
+    changes = [
+        lambda: store.remember(text, tags=tags, scope=scope, valid_from=start, valid_to=end),
+        lambda: store.remember(text, entity="mooring", key="gear", scope=scope, valid_from=start, valid_to=end),
+        lambda: store.observe([Turn(text, at=start)] * chance.randint(1, 3), chance.choice("ab"), scope=scope),
+        lambda: clock.advance(days=1),
+    ]
+    if some:
+        changes += [
+            lambda: store.edit(some.id, text, tags=tags),
+            lambda: chance.choice([store.forget, store.unforget, store.erase])(some.id),
+        ]
+    with suppress(limpet.NotFoundError, limpet.ConflictError):
+        chance.choice(changes)()
+
+
+def some_filters(chance, clock):
+    when = clock.time + timedelta(days=chance.randint(-5, 3))
+    filters = {
+        "kinds": [chance.choice(["fact", "turn"])],
+        "tags": chance.sample(TAGS, chance.randint(1, 2)),
+        chance.choice(["since", "until"]): when,
+        "as_of": when,
+        "conversation": "a",
+        "scope": Scope(team="t"),
+    }
+    return dict(chance.sample(sorted(filters.items()), chance.randint(0, 2)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_following_index_a_fresh_one_and_sql_agree(seed, stub, clock, open_store, monkeypatch):
+    monkeypatch.setattr(packs, "BLOCK", 8)
+    monkeypatch.setattr(word_index, "_MOST_LOOSE_RUNS", 2)
+    chance, writer = random.Random(seed), open_store()
+    followers = [open_store(**reader) for reader in READERS]
+    for _ in range(120):
+        change_something(chance, writer, clock)
+        which, filters = chance.randrange(len(READERS)), some_filters(chance, clock)
+        follower = followers[which]
+        listed = follower.list(limit=1000, **filters)
+        for word in ("boat", chance.choice(WORDS)):
+            found = {hit.memory for hit in follower.search(word, limit=1000, mode="fts", **filters)}
+            assert {each for each in found if word in each.text} == {each for each in listed if word in each.text}
+            assert found <= set(listed)
+        with limpet.open(**READERS[which]) as fresh:
+            query, now = " ".join(chance.sample(WORDS, 2)), clock.time
+            assert fresh.search(query, now=now, **filters) == follower.search(query, now=now, **filters)
+    assert {check.status for check in writer.check()} == {"ok"}
+
+
+def test_the_sign_bit_shortcut_finds_the_nearest_and_obeys_filters(stub, open_store, monkeypatch):
+    monkeypatch.setattr(vector_index, "SHORTLIST", 16)
+    chance = random.Random(1)
+    lines = [" ".join(f"w{chance.randrange(3000)}" for _ in range(6)) for _ in range(3000)]
+    open_store(team="ours").observe([Turn(line) for line in lines[:1500]], conversation="c")
+    open_store(team="theirs").observe([Turn(line) for line in lines[1500:]], conversation="c")
+    ours = open_store(team="ours")
+    for line in chance.sample(lines[:1500], 20):
+        assert ours.search(line, mode="vector")[0].memory.text == line
+    for line in chance.sample(lines[1500:], 20):
+        assert {hit.memory.scope.team for hit in ours.search(line, mode="vector")} <= {"ours"}

@@ -1,0 +1,19 @@
+"""Short ways to say what a caller sees."""
+
+from datetime import UTC, datetime
+
+from tests.support.processes import run_python
+
+
+def day(text):
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+def texts(results):
+    return [getattr(each, "memory", each).text for each in results]
+
+
+def kept_bytes(home):
+    """Everything in every file that Limpet keeps. Read by another process, which leaves this one's locks alone."""
+    code = "import pathlib, sys\nfor f in pathlib.Path(sys.argv[1]).rglob('*'): sys.stdout.buffer.write(f.read_bytes())"
+    return run_python(code, home, text=False)
