@@ -1,5 +1,7 @@
 """Limpet: one local memory that all of your AI agents share."""
 
+from typing import TYPE_CHECKING
+
 from limpet.errors import (
     ConflictError,
     InvalidInputError,
@@ -8,7 +10,6 @@ from limpet.errors import (
     NotFoundError,
     StorageError,
 )
-from limpet.store import Store, open
 from limpet.types import (
     Change,
     Check,
@@ -25,6 +26,19 @@ from limpet.types import (
     Stats,
     Turn,
 )
+
+if TYPE_CHECKING:
+    from limpet.store import Store, open
+else:
+
+    def __getattr__(name: str) -> object:
+        # The store brings NumPy with it, which `limpet --help` and an MCP handshake should not wait for.
+        if name not in ("Store", "open"):
+            raise AttributeError(f"module 'limpet' has no attribute {name!r}")
+        from limpet import store
+
+        return getattr(store, name)
+
 
 __all__ = [
     "Change",

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def load_settings() -> Settings:
     database, source = value("database")
     if database and source != "LIMPET_DATABASE" and "://" not in database:
         # A path in the file must not depend on the folder that an agent happens to start in.
-        database = str(home / Path(database).expanduser())
+        database = str(home / expanduser(database))
     return Settings(
         home=home,
         database=database or str(home / "limpet.db"),
@@ -50,7 +51,7 @@ def load_settings() -> Settings:
 
 def _home() -> Path:
     if given := os.environ.get("LIMPET_HOME", "").strip():
-        return Path(given).expanduser().absolute()
+        return Path(expanduser(given)).absolute()
     import platformdirs
 
     return platformdirs.user_data_path("limpet", appauthor=False)

@@ -7,23 +7,21 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from limpet import _limits
 from limpet._capture import edits, facts
 from limpet._capture.turns import observe
 from limpet._core import access, checks
 from limpet._core.access import Caller, Placement
 from limpet._core.intake import Intake
-from limpet._core.session import Filters, Progress, Session
+from limpet._core.session import Filters, Session
 from limpet._knowledge import browsing, forgetting
 from limpet._providers import embeddings
 from limpet._recall import context, search
 from limpet._storage.opening import open_storage
 from limpet._upkeep import health
 from limpet._upkeep.worker import Worker
-from limpet.errors import EmbeddingError, InvalidInputError
+from limpet.errors import EmbeddingError
 from limpet.settings import load_settings
 from limpet.types import (
     Change,
@@ -35,6 +33,7 @@ from limpet.types import (
     Maintained,
     Memory,
     Mode,
+    Progress,
     Removed,
     Saved,
     Scope,
@@ -43,9 +42,6 @@ from limpet.types import (
 )
 
 __all__ = ["Store", "open"]
-
-_CONTEXT_HITS = 50
-_LARGEST_BUDGET = 1_000_000
 
 
 def open(
@@ -76,7 +72,7 @@ def _open(location: str | os.PathLike[str] | None, caller: Caller, *, background
         task=intake.optional_name("task", caller.task),
         connected=caller.connected,
     )
-    storage = open_storage(settings.database if location is None else _path("location", location))
+    storage = open_storage(checks.path("location", settings.database if location is None else location))
     session = Session(storage, embeddings.Embeddings(embeddings.choose_embedder(settings)), caller)
     return Store(session, Worker(session, background=background))
 
@@ -201,12 +197,9 @@ class Store:
 
         The named conversation's own turns are left out, as the model has them already.
         """
-        checks.whole_number("budget", budget, _LARGEST_BUDGET)
-        own = Intake().optional_name("conversation", conversation)
-        query = checks.instance("query", query, str, "text")[: _limits.QUERY]
-        found = [hit.memory for hit in self.search(query, limit=_CONTEXT_HITS)] if query.strip() else []
-        others = [memory for memory in found if not (memory.kind == "turn" and memory.conversation == own)]
-        return context.block([*context.pins(self._session), *others], query, budget)
+        return context.build(
+            self._session, lambda text, limit: self.search(text, limit=limit), query, conversation, budget
+        )
 
     def get(self, id: str) -> Memory:
         """The newest version of a memory. Raises `NotFoundError` if it is unknown, out of scope or forgotten."""
@@ -297,7 +290,7 @@ class Store:
         name = Intake().optional_name("conversation", conversation)
         importer = Importer(session, target, name, checks.zone("timezone", timezone), progress)
         if isinstance(source, str | os.PathLike) or not hasattr(source, "read"):
-            importer.read_path(Path(_path("source", source)).expanduser())
+            importer.read_path(checks.path("source", source))
         else:
             importer.read_stream(source)
         with suppress(EmbeddingError):
@@ -331,10 +324,3 @@ def _placement(scope: object, private: object, all_projects: object = False) -> 
         private=checks.flag("private", private),
         all_projects=checks.flag("all_projects", all_projects),
     )
-
-
-def _path(name: str, value: object) -> str:
-    path = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if not isinstance(path, str) or not path.strip() or "\0" in path:
-        raise InvalidInputError(f"{name} must be a path, not {checks.shown(value)}")
-    return path

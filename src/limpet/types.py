@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal
@@ -11,6 +11,8 @@ Kind = Literal["fact", "procedure", "decision", "summary", "turn", "passage"]
 State = Literal["candidate", "active", "forgotten"]
 Tier = Literal["pinned", "insight", "general", "decayed"]
 Mode = Literal["fts", "vector", "hybrid"]
+# Hears the stage ("reading" counts bytes, "embedding" memories), how much is done, and the total if known.
+Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,10 +129,11 @@ class Hits(list[Hit]):
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """A block of text for a prompt, and the memories in it."""
+    """A block of text for a prompt, and the memories in it. `notes` are those of the search behind it."""
 
     text: str
     memories: tuple[Memory, ...]
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -78,7 +78,6 @@ def test_text_needs_no_quotes_and_may_start_with_a_dash(cli, arguments, text):
         (["forget", "x", "--conversation", "y"], "either"),
         (["import", "x", "--timezone", "Mars/Olympus"], "not a time zone"),
         (["import", "x", "--timezone", "Europe"], "not a time zone"),
-        (["import", "https://example.com/notes.md"], "is a URL"),
         (["list", "--tag=--"], "--tag needs a value"),
         (["mcp", "--tools", "other"], "--tools must be one of limpet"),
         (["serach", "x"], "did you mean search?"),

@@ -58,6 +58,12 @@ def test_a_bad_line_is_reported_with_its_place_and_the_rest_is_read(store):
     assert texts(store.list(oldest_first=True)) == ["First", "Last"]
 
 
+def test_a_line_past_the_limit_ends_the_file_but_keeps_what_came_before(store):
+    result = store.import_(io.BytesIO(b'{"text": "First"}\n' + b"x" * 8_000_001))
+    assert result.added == 1
+    assert result.problems[0].startswith("standard input: line 2 is longer than 8,000,000 bytes")
+
+
 def test_times_without_a_zone_are_read_in_the_one_given_and_the_reply_says_so(store, tmp_path):
     chat = jsonl(tmp_path / "chat.jsonl", {"text": "Hello", "at": "2025-07-01 09:00"})
     assert "Europe/Oslo" in store.import_(chat, timezone=ZoneInfo("Europe/Oslo")).notes[0]

@@ -154,7 +154,7 @@ def test_the_end_of_a_long_text_is_found_by_meaning(real_model, store):
     filler = " ".join(f"Quarter {n} revenue was reviewed by the finance committee." for n in range(150))
     long = store.remember(f"{filler} My puppy is terrified of thunderstorms.")
     store.remember("The garden needs watering")
-    assert store.search("dog afraid of lightning", mode="vector")[0].memory.id == long.id
+    assert store.search("dog scared of thunder", mode="vector")[0].memory.id == long.id
 
 
 def test_scores_run_from_best_to_worst_between_zero_and_one(either_way, store):

@@ -70,5 +70,5 @@ def _changes(session: Session, memory: Memory, request: Edit) -> tuple[dict[str,
         if memory.kind != "fact":
             raise InvalidInputError(f"only a fact can be pinned, and this is a {memory.kind}")
     if not changes:
-        raise InvalidInputError("nothing to change: give a new text, title, tags, metadata or pin")
+        raise InvalidInputError("nothing to change: give a new text, title, tags or metadata")
     return changes, intake.masked

@@ -5,15 +5,16 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from limpet import _limits
 from limpet._cli.console import Console
 from limpet._cli.flags import JSON, SCOPE_FIELDS, Flag
-from limpet._doors.opening import open_for_command
 from limpet.errors import InvalidInputError
-from limpet.store import Store
 from limpet.types import Scope
+
+if TYPE_CHECKING:
+    from limpet.store import Store
 
 # The longest text in the widest encoding, with a byte-order mark and a line end.
 _INPUT_BYTES = 4 * (_limits.TEXT + 3)
@@ -31,7 +32,9 @@ class Call:
     def scope(self) -> Scope:
         return Scope(**{field: getattr(self.flags, field) for field in SCOPE_FIELDS})
 
-    def open(self, *, hand_on_jobs: bool = True) -> AbstractContextManager[Store]:
+    def open(self, *, hand_on_jobs: bool = True) -> AbstractContextManager["Store"]:
+        from limpet._doors.opening import open_for_command
+
         return open_for_command(self.flags.database, self.scope, hand_on_jobs=hand_on_jobs)
 
     def reply(self, result: object, describe: Callable[[], str]) -> None:

@@ -10,7 +10,6 @@ from typing import Any, get_args
 
 from limpet._core.checks import shown
 from limpet._text.moments import parse_moment
-from limpet._text.secrets import mask
 from limpet.errors import InvalidInputError
 from limpet.types import Kind
 
@@ -50,8 +49,7 @@ def number(value: str) -> int:
 
 
 def moment(value: str) -> datetime:
-    # Masked first: a refusal quotes the value cut short, and half a secret is not recognised.
-    return parse_moment(mask(value).text, None)
+    return parse_moment(value, None)
 
 
 def end_of(value: str) -> datetime:

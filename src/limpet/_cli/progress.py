@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from limpet._cli.command import Call
 from limpet._cli.console import is_terminal
-from limpet._core.session import Progress
+from limpet.types import Progress
 
 
 @contextmanager

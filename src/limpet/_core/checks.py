@@ -1,5 +1,6 @@
 """Refusing input of the wrong type or size, with a message that names the argument."""
 
+import os
 from collections.abc import Iterable, Mapping
 from datetime import datetime, tzinfo
 from itertools import islice
@@ -70,6 +71,13 @@ def moment(name: str, value: object) -> datetime | None:
     if not 1 < when.year < 9999:
         raise InvalidInputError(f"{name} must lie between the years 2 and 9998")
     return when
+
+
+def path(name: str, value: object) -> str:
+    given = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(given, str) or not given.strip() or "\0" in given:
+        raise InvalidInputError(f"{name} must be a path, not {shown(value)}")
+    return os.path.expanduser(given)
 
 
 def zone(name: str, value: object) -> tzinfo:

@@ -1,6 +1,5 @@
 """One caller's use of one store."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,9 +17,6 @@ from limpet.types import Scope
 EMBED_JOB = "embed"
 PURGE_JOB = "purge"
 SCRUB_JOB = "scrub"
-
-# Hears the stage ("reading" counts bytes, "embedding" memories), how much is done, and the total if known.
-Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True, kw_only=True)

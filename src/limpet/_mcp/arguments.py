@@ -9,7 +9,6 @@ from typing import Any
 
 from limpet._core import checks
 from limpet._text.moments import moment_as_written, parse_moment
-from limpet._text.secrets import mask
 from limpet.errors import InvalidInputError
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -124,9 +123,7 @@ def _moment(name: str, value: object) -> datetime:
     try:
         return parse_moment(value, None)
     except InvalidInputError as error:
-        # The parser quotes the start of the value, and half a secret can no longer be recognised.
-        reason = "that is not a time" if mask(str(value)[:1000]).kinds else error
-        raise InvalidInputError(f"{name}: {reason}") from None
+        raise InvalidInputError(f"{name}: {error}") from None
 
 
 def _end(name: str, value: object) -> datetime:

@@ -41,7 +41,7 @@ class ModelSource:
         self._revision = DEFAULT_REVISION if self.is_default else "main"
         self._failure_note = home / "model-download-failed"
         is_path = self._name.startswith((".", "~")) or Path(self._name).is_absolute()
-        self._folder = home / Path(self._name).expanduser() if is_path else None
+        self._folder = home / os.path.expanduser(self._name) if is_path else None
 
     def identity(self) -> str:
         """Stored with every vector, so it is short, and it differs whenever the vectors would."""
@@ -126,4 +126,4 @@ def _hub_cache() -> Path:
     cache_home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     hub_home = os.environ.get("HF_HOME") or f"{cache_home}/huggingface"
     cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or f"{hub_home}/hub"
-    return Path(os.path.expandvars(cache)).expanduser()
+    return Path(os.path.expanduser(os.path.expandvars(cache)))

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 from limpet._storage.protocol import Storage
@@ -12,4 +13,7 @@ def open_storage(location: str) -> Storage:
         raise InvalidInputError(f"this release cannot open {scheme}:// locations; name a database file")
     if location == ":memory:" or "\0" in location:
         raise InvalidInputError(f"the location must be the path of a database file, not {location!r}")
-    return SqliteStorage(Path(location).expanduser().resolve())
+    path = os.path.realpath(location)
+    if path.encode(errors="replace").decode() != path:
+        raise InvalidInputError(f"the database's path is not valid Unicode: {path!r}")
+    return SqliteStorage(Path(path))

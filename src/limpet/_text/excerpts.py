@@ -3,6 +3,7 @@
 from limpet._text import words
 
 _ELLIPSIS = "…"
+_LONGEST_WORD = 15
 
 
 def excerpt(text: str, width: int, query: str = "") -> str:
@@ -12,6 +13,10 @@ def excerpt(text: str, width: int, query: str = "") -> str:
     room = max(width - 2 * len(_ELLIPSIS), 1)
     start = _best_start(text, room, set(words.query_terms(query)))
     end = start + room
+    if start and (space := text.find(" ", start - 1, start + _LONGEST_WORD)) >= 0 and space < end:
+        start = space + 1
+    if end < len(text) and (space := text.rfind(" ", max(end - _LONGEST_WORD, start + 1), end + 1)) >= 0:
+        end = space
     return (_ELLIPSIS if start else "") + text[start:end].strip() + (_ELLIPSIS if end < len(text) else "")
 
 

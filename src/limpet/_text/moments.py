@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
+from limpet._text.secrets import mask
 from limpet.errors import InvalidInputError
 
 _LONGEST = 100
@@ -70,7 +71,7 @@ class _UnclearError(Exception):
 
 def _refusal(value: object, reason: str) -> InvalidInputError:
     try:
-        shown = repr(value)
+        shown = mask(repr(value)[:1000]).text
     except (RecursionError, ValueError):
         shown = f"this {type(value).__name__}"
     if len(shown) > 60:

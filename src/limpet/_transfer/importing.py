@@ -14,15 +14,16 @@ from limpet import _limits
 from limpet._capture.indexing import batches
 from limpet._capture.passages import NoteFile, sync_passages
 from limpet._capture.turns import draft_turn, save_turns
+from limpet._core.checks import shown
 from limpet._core.intake import Intake
-from limpet._core.session import Progress, Session
+from limpet._core.session import Session
 from limpet._storage.records import digest
 from limpet._text.markdown import split_markdown, split_plain
 from limpet._text.secrets import mask
 from limpet._transfer.decoding import decode, decoded_lines
 from limpet._transfer.turn_lines import BadLine, TurnLine, read_turns
 from limpet.errors import InvalidInputError
-from limpet.types import Imported, Memory, Scope
+from limpet.types import Imported, Memory, Progress, Scope
 
 _TURN_ENDINGS = (".jsonl", ".ndjson")
 _MARKDOWN_ENDINGS = (".md", ".markdown")
@@ -54,8 +55,11 @@ class Importer:
         self._bytes_read = 0
         self._bytes_in_all: int | None = None
 
-    def read_path(self, path: Path) -> None:
-        if not path.is_dir():
+    def read_path(self, source: str) -> None:
+        if "://" in source:
+            raise InvalidInputError(f"{shown(source)} is a URL; download it, and import the file")
+        path = Path(source)
+        if not os.path.isdir(path):  # noqa: PTH112 - any fault is reported when the file is opened.
             self._read_file(path, alone=True)
             return
         files = sorted(self._walk(path))
@@ -107,7 +111,7 @@ class Importer:
         except OSError as error:
             raise InvalidInputError(_unreadable(error)) from error
         except InvalidInputError as error:
-            raise InvalidInputError(f"{path}: {error}") from error
+            raise InvalidInputError(f"{mask(str(path)).text}: {error}") from error
         self._counts["files"] += 1
         self._bytes_read += status.st_size
         self._progress("reading", self._bytes_read, self._bytes_in_all)
@@ -133,7 +137,7 @@ class Importer:
             return None
 
     def _read_turns(self, stream: BinaryIO, name: str, path: Path | None) -> None:
-        drafts = self._drafts(read_turns(decoded_lines(stream), self._zone), name, path)
+        drafts = self._drafts(read_turns(self._lines(stream, name), self._zone), name, path)
         for batch in batches(((line, draft), len(draft.text)) for line, draft in drafts):
             outcomes = save_turns(self._session, [draft for _, draft in batch], embed=False)
             for (line, draft), outcome in zip(batch, outcomes, strict=True):
@@ -148,6 +152,18 @@ class Importer:
                 self._counts["masked"] += added and bool(draft.masked)
             place = stream.tell() if isinstance(stream, io.IOBase) and stream.seekable() else 0
             self._progress("reading", self._bytes_read + place, self._bytes_in_all)
+
+    def _lines(self, stream: BinaryIO, name: str) -> Iterator[str]:
+        """A file that turns unreadable halfway still gives up what came before."""
+        read = 0
+        try:
+            for line in decoded_lines(stream):
+                read += 1
+                yield line
+        except InvalidInputError as error:
+            if not read:
+                raise
+            self._problem(f"{name}: {error}. The rest of it was not read.")
 
     def _drafts(
         self, lines: Iterator[TurnLine | BadLine], name: str, path: Path | None
@@ -181,7 +197,7 @@ class Importer:
 
 
 def _unreadable(error: OSError) -> str:
-    return f"cannot read {error.filename}: {error.strerror}"
+    return mask(f"cannot read {error.filename}: {error.strerror}").text
 
 
 def _content(line: TurnLine) -> str:

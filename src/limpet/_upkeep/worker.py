@@ -7,10 +7,10 @@ import time
 from contextlib import suppress
 
 from limpet import _clock
-from limpet._core.session import EMBED_JOB, PURGE_JOB, SCRUB_JOB, Progress, Session
+from limpet._core.session import EMBED_JOB, PURGE_JOB, SCRUB_JOB, Session
 from limpet._upkeep.jobs import JOBS, run_job
 from limpet.errors import EmbeddingError, LimpetError, StorageError
-from limpet.types import Maintained
+from limpet.types import Maintained, Progress
 
 _LOOK_SECONDS = 30.0
 _SMALL_BACKLOG = 64

@@ -2,26 +2,24 @@
 
 from dataclasses import replace
 from datetime import UTC
+from typing import TYPE_CHECKING
 
 from limpet._cli import exit_codes
 from limpet._cli.command import Call, Command, standard_input
 from limpet._cli.describing import counted
 from limpet._cli.flags import PRIVATE, Flag, zone
 from limpet._cli.progress import progress_bar
-from limpet._core.checks import shown
-from limpet._core.session import Progress
 from limpet._text.secrets import mask
 from limpet.errors import InvalidInputError
-from limpet.store import Store
-from limpet.types import Imported
+from limpet.types import Imported, Progress
+
+if TYPE_CHECKING:
+    from limpet.store import Store
 
 _INTERRUPTED = "interrupted. What was imported is kept; run the same command again to continue"
 
 
 def _import(call: Call) -> int:
-    for path in call.words:
-        if "://" in path:
-            raise InvalidInputError(f"{shown(path)} is a URL; download it, and import the file")
     try:
         with call.open() as store, progress_bar(call) as progress:
             result = _sum([_import_one(call, store, path, progress) for path in call.words])
@@ -33,7 +31,7 @@ def _import(call: Call) -> int:
     return exit_codes.FAILED if result.problems else exit_codes.OK
 
 
-def _import_one(call: Call, store: Store, path: str, progress: Progress | None) -> Imported:
+def _import_one(call: Call, store: "Store", path: str, progress: Progress | None) -> Imported:
     flags, name = call.flags, "standard input" if path == "-" else mask(path).text
     try:
         result = store.import_(

@@ -49,6 +49,8 @@ def _context(call: Call) -> None:
     call.reply(block, lambda: block.text)
     if not (block.text or flags.json):
         call.console.note("Nothing matches and fits the budget.")
+    for note in block.notes:
+        call.console.note(note)
 
 
 CONTEXT = Command(

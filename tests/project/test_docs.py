@@ -1,0 +1,66 @@
+"""The examples in the README and the Python guide run, and print what they say they print."""
+
+import inspect
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import limpet
+from limpet import _limits
+from tests.support.processes import ROOT, run_python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def steady(output):
+    """Without what differs from run to run: ids, dates, scores and spacing."""
+    return " ".join(re.sub(r"\b[0-9a-f]{8}\b|\d{4}-\d\d-\d\d|\b[01]\.\d\d\b", "*", output).split())
+
+
+def test_the_readmes_commands_print_what_it_shows(real_model, tmp_path):
+    # A clone whose `scripts/run` skips the set-up, which running these tests has done.
+    clone = tmp_path / "clone"
+    shutil.copytree(ROOT / "examples", clone / "examples")
+    (clone / "scripts").mkdir()
+    (clone / "scripts" / "run").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m limpet "$@"\n')
+    (clone / "scripts" / "run").chmod(0o755)
+    steps = [step for block in blocks(ROOT / "README.md", "console") for step in block.split("$ ")[1:]]
+    assert len(steps) >= 3
+    commands, _, shown = zip(*(step.partition("\n") for step in steps), strict=True)
+    done = subprocess.run(["sh", "-ec", "\n".join(commands)], cwd=clone, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert steady(done.stdout) == steady("".join(shown))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples_print_what_their_comments_say(real_model, tmp_path, page):
+    code = "\n".join(blocks(page, "python"))
+    expected = re.findall(r"^\s*print\(.*\)  # (.*)$", code, re.MULTILINE)
+    assert expected
+    assert run_python(f"import os; os.chdir({str(tmp_path)!r})\n{code}").splitlines() == expected
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_python_guide_names_all_that_is_public():
+    guide = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    methods = {name: method for name, method in vars(limpet.Store).items() if not name.startswith("_")}
+    arguments = {name for method in methods.values() for name in inspect.signature(method).parameters} - {"self"}
+    assert [name for name in (*limpet.__all__, *methods, *arguments) if not re.search(rf"\b{name}\b", guide)] == []
+
+
+def test_every_limit_is_stated():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    limits = {name: value for name, value in vars(_limits).items() if name.isupper()}
+    assert [name for name, value in limits.items() if not re.search(rf"(?<![\d,]){value:,}(?![,]?\d)", page)] == []
