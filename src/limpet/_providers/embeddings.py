@@ -102,5 +102,5 @@ class Embeddings:
 
 
 def _texts(document: Document) -> list[str]:
-    lead = "".join(f"{part}: " for part in (document.speaker, document.label[:_LABEL_CHARACTERS]) if part)
+    lead = "".join(f"{part}: " for part in (document.person, document.label[:_LABEL_CHARACTERS]) if part)
     return [lead + piece for piece in pieces(document.text)]

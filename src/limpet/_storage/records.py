@@ -14,6 +14,7 @@ from limpet._text import words
 from limpet.types import Kind, Scope, State
 
 TERM_COUNT_BITS = 8
+_ROLES = ("user", "assistant", "system", "tool")
 
 
 def digest(*parts: str | None) -> bytes:
@@ -51,13 +52,18 @@ class Document:
     label: str = ""
     speaker: str = ""
 
+    @property
+    def person(self) -> str:
+        """The speaker's name. A role is no name, and would only make all of its turns look alike."""
+        return "" if self.speaker.casefold() in _ROLES else self.speaker
+
     @cached_property
     def hash(self) -> bytes:
         return digest(self.text, self.label, self.speaker)
 
     @cached_property
     def analysis(self) -> Analysis:
-        counts = Counter(words.terms(f"{self.speaker}\n{self.label}\n{self.text}"))
+        counts = Counter(words.terms(f"{self.person}\n{self.label}\n{self.text}"))
         most = (1 << TERM_COUNT_BITS) - 1
         packed = [words.term_key(term) << TERM_COUNT_BITS | min(count, most) for term, count in counts.items()]
         return Analysis(

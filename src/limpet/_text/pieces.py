@@ -8,7 +8,7 @@ from limpet._text.tokens import estimate_tokens
 
 # A vector is an average, so a remark is lost in a long piece: on chat logs, pieces of a sentence or two are
 # found much more often than paragraphs. A text or sentence a little over that size stays whole.
-PIECE_TOKENS = 40
+PIECE_TOKENS = 24
 WHOLE_TOKENS = 56
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
