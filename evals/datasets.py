@@ -3,7 +3,7 @@
 import json
 import lzma
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -39,8 +39,8 @@ LOCOMO_CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4":
 
 
 def records(data: Path, name: str) -> Iterator[dict[str, Any]]:
-    with lzma.open(data / f"{name}.jsonl.xz", "rb") as lines:
-        yield from map(json.loads, lines)
+    with lzma.open(data / f"{name}.jsonl.xz", "rb") as file:
+        yield from map(json.loads, file)
 
 
 def moment(text: str) -> datetime:
@@ -81,3 +81,52 @@ def _conversations(record: dict[str, Any], categories: dict[str, str] | None) ->
         if categories is None or str(question["category"]) in categories
     ]
     return Corpus(name, items, questions)
+
+
+def locomo_facts(data: Path) -> list[Corpus]:
+    """Facts drawn from the same chats. A question's evidence is the facts that cite its evidence."""
+    corpora = []
+    for chat, record in zip(locomo(data), records(data, "extract_locomo_dev"), strict=True):
+        assert chat.name == record["corpus"]
+        cited: dict[str, set[str]] = {}
+        for fact in record["facts"]:
+            cited.setdefault(fact["text"], set()).update(f"{chat.name}/{id}" for id in fact["evidence"])
+        items = [Item(ref=f"{chat.name}/fact-{number}", text=text) for number, text in enumerate(cited)]
+        questions = [
+            replace(question, evidence=evidence)
+            for question in chat.questions
+            if (evidence := frozenset(item.ref for item in items if cited[item.text] & question.evidence))
+        ]
+        corpora.append(Corpus(chat.name, items, questions))
+    return corpora
+
+
+def labelled(name: str) -> list[Corpus]:
+    """`notes` or `chinese`. Questions without evidence have no answer in the corpus."""
+    corpora = []
+    for record in map(json.loads, lines(f"{name}.jsonl")):
+        corpus = record["corpus"]
+        items = [
+            Item(
+                ref=f"{corpus}/{item['ref']}",
+                text=item["text"],
+                at=datetime.fromisoformat(item["at"]) if "at" in item else None,
+                speaker=item.get("speaker"),
+                conversation=f"{corpus}/{item['conversation']}" if "conversation" in item else None,
+            )
+            for item in record["items"]
+        ]
+        questions = [
+            Question(
+                text=question["q"],
+                evidence=frozenset(f"{corpus}/{ref}" for ref in question["evidence"]),
+                category=question["category"],
+            )
+            for question in record["questions"]
+        ]
+        corpora.append(Corpus(corpus, items, questions))
+    return corpora
+
+
+def lines(file: str) -> list[str]:
+    return (Path(__file__).parent / "labelled" / file).read_text(encoding="utf-8").strip().split("\n")

@@ -1,30 +1,128 @@
-"""Evidence recall@10 of the default search: the share of a question's evidence among the first ten hits."""
+"""Recall of the default search, through the public API and with the floor on.
+
+Sets with evidence are marked by recall@10: the share of a question's evidence among the first ten hits. Sets
+without are marked by how often nothing comes back, and updates by how often the order is right.
+"""
 
 import argparse
+import json
+import sys
 from collections import defaultdict
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
+from unittest import mock
 
-from evals import datasets
-from evals.stores import empty_store, load
-from evals.vector_cache import cached_vectors
+from evals import baselines, fit
+from evals.measures import mark
+from evals.stores import Stores, stores_of
+from evals.suites import FOLDS, suites
+from limpet._recall import weights
+
+QUICK_FIGURES = Path(__file__).with_name("quick_figures.json")
+# A quantised model's vectors differ a little between processors, so a question or two may fall the other way.
+_TOLERANCE = 0.01
+_QUESTIONS_TOLERATED = 2
+
+_COLUMNS = {"Limpet": "hybrid", "Embeddings off": "fts"}
+_BY_CATEGORY = ("locomo", "longmemeval", "facts", "notes", "chinese")
+_SCORE_BANDS = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 1.01)
+
+Marks = dict[tuple[str, str], dict[str, list[float]]]
+WeightsOfFold = Callable[[int, str], weights.Weights]
+
+
+def measure(stores: Stores, weights_of: WeightsOfFold, *, compare: bool) -> tuple[Marks, list[tuple[float, bool]]]:
+    """The marks by set and category and then by column, and each default hit's score with whether it is evidence."""
+    marks: Marks = defaultdict(lambda: defaultdict(list))
+    scores = []
+    for suite, trial, store in stores.trials():
+        if trial.set.endswith("for fitting"):
+            continue
+        items = suite.seen_by(trial.user)
+        times = {item.ref: item.at for item in items}
+        plain = baselines.Baselines(items) if compare and any(each.evidence for each in trial.questions) else None
+        with mock.patch.object(weights, "fitted", lambda mode, fold=suite.fold: weights_of(fold, mode)):
+            for question in trial.questions:
+                found = plain.top_ten(question.text) if plain else {}
+                for column, mode in _COLUMNS.items():
+                    hits = store.search(question.text, mode=mode, now=question.asked_at)
+                    found[column] = [hit.memory.ref for hit in hits]
+                    if mode == "hybrid" and trial.set in (*_BY_CATEGORY, "unrelated"):
+                        scores += [(hit.score, hit.memory.ref in question.evidence) for hit in hits]
+                for category in ("", question.category) if trial.set in _BY_CATEGORY else ("",):
+                    for column, refs in found.items():
+                        marks[trial.set, category][column].append(mark(trial.set, question, refs, times))
+    return marks, scores
+
+
+def cross_validated(stores: Stores) -> WeightsOfFold:
+    examples = fit.examples(stores)
+    fitted = {
+        (fold, mode): fit.fit([example for example in examples if example.fold != fold], mode)
+        for fold in range(FOLDS)
+        for mode in _COLUMNS.values()
+    }
+    return lambda fold, mode: fitted[fold, mode]
+
+
+def print_marks(marks: Marks, columns: list[str]) -> None:
+    print(f"| Set | Questions | {' | '.join(columns)} |\n|---|{'---:|' * (len(columns) + 1)}")
+    sets = list(dict.fromkeys(name for name, _ in marks))
+    for (name, category), by_column in sorted(marks.items(), key=lambda row: (sets.index(row[0][0]), row[0][1])):
+        cells = [f"{mean(by_column[column]):.3f}" if by_column[column] else "" for column in columns]
+        print(f"| {f'- {category}' if category else name} | {len(by_column['Limpet'])} | {' | '.join(cells)} |")
+
+
+def print_calibration(scores: list[tuple[float, bool]]) -> None:
+    evidence = sum(right for _, right in scores)
+    print("\n| Score from | Hits | Evidence | Evidence, if half of all hits were |\n|---|---:|---:|---:|")
+    for low, high in pairwise(_SCORE_BANDS):
+        if band := [right for score, right in scores if low <= score < high]:
+            right, wrong = sum(band) / evidence, (len(band) - sum(band)) / (len(scores) - evidence)
+            print(f"| {low:.2f} | {len(band)} | {mean(band):.2f} | {right / (right + wrong):.2f} |")
+
+
+def drops(marks: Marks, recorded: dict[str, dict[str, float]]) -> list[str]:
+    found = []
+    for name, by_column in recorded.items():
+        for column, figure in by_column.items():
+            values = marks[name, ""][column]
+            if mean(values) < figure - max(_TOLERANCE, _QUESTIONS_TOLERATED / len(values)) - 0.001:
+                found.append(f"{name} ({column}) fell from {figure:.3f} to {mean(values):.3f}")
+    return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds locomo_dev.jsonl.xz")
-    data = parser.parse_args().data
-    recalls = defaultdict(list)
-    with cached_vectors():
-        for corpus in datasets.locomo(data):
-            with empty_store() as store:
-                load(store, corpus.items)
-                for question in corpus.questions:
-                    found = {hit.memory.ref for hit in store.search(question.text, limit=10)}
-                    for category in (question.category, "all"):
-                        recalls[category].append(len(found & question.evidence) / len(question.evidence))
-    for category, values in sorted(recalls.items()):
-        print(f"{category:12} {mean(values):.3f}  ({len(values)} questions)")
+    parser.add_argument("data", type=Path, help="the folder that holds the benchmark files")
+    parser.add_argument("--only", metavar="PREFIX", default="", help="the stores whose names start so, such as locomo")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--cross-validate", action="store_true", help="score each fold with weights fitted on the others")
+    kind.add_argument("--check", action="store_true", help=f"run a quick part, and fail below {QUICK_FIGURES.name}")
+    kind.add_argument("--record", action="store_true", help=f"run that part, and rewrite {QUICK_FIGURES.name}")
+    parser.add_argument("--baselines", action="store_true", help="also mark plain BM25, cosine and their sum")
+    parser.add_argument("--keep-stores", type=Path, metavar="FOLDER", help="load the stores there, or reuse them")
+    options = parser.parse_args()
+
+    chosen = suites(options.data, quick=options.check or options.record)
+    with stores_of([suite for suite in chosen if suite.name.startswith(options.only)], options.keep_stores) as stores:
+        shipped = weights.fitted
+        weights_of = cross_validated(stores) if options.cross_validate else lambda _, mode: shipped(mode)
+        marks, scores = measure(stores, weights_of, compare=options.baselines)
+    print_marks(marks, [*_COLUMNS, *(baselines.NAMES if options.baselines else ())])
+    if options.cross_validate:
+        print_calibration(scores)
+    if options.record:
+        figures = {
+            name: {column: round(mean(by_column[column]), 3) for column in _COLUMNS}
+            for (name, category), by_column in marks.items()
+            if not category and len(by_column["Limpet"]) > _QUESTIONS_TOLERATED
+        }
+        QUICK_FIGURES.write_text(json.dumps(figures, indent=2) + "\n")
+    if options.check and (fallen := drops(marks, json.loads(QUICK_FIGURES.read_text()))):
+        sys.exit("\n".join(fallen))
 
 
 if __name__ == "__main__":

@@ -1,22 +1,18 @@
-"""Loading a corpus into a throwaway store, through the public API."""
+"""Loading suites into throwaway stores, through the public API."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
+from pathlib import Path
 from unittest import mock
 
 import limpet
 from evals.datasets import Item
-
-
-@contextmanager
-def empty_store(*, embeddings: bool = True) -> Iterator[limpet.Store]:
-    with tempfile.TemporaryDirectory(prefix="limpet-eval-") as home:
-        settings = {"LIMPET_HOME": home, "LIMPET_EMBEDDINGS": "builtin" if embeddings else "off"}
-        with mock.patch.dict(os.environ, settings), limpet.open(f"{home}/limpet.db") as store:
-            yield store
+from evals.suites import Suite, Trial
+from evals.vector_cache import cached_vectors
 
 
 def load(store: limpet.Store, items: Iterable[Item]) -> None:
@@ -27,3 +23,34 @@ def load(store: limpet.Store, items: Iterable[Item]) -> None:
         else:
             for item in group:
                 store.remember(item.text, ref=item.ref, valid_from=item.at)
+
+
+class Stores:
+    def __init__(self, folder: Path, suites: list[Suite]) -> None:
+        self._folder = folder
+        self.suites = suites
+
+    def trials(self) -> Iterator[tuple[Suite, Trial, limpet.Store]]:
+        for suite in self.suites:
+            file = self._folder / f"{suite.name}.db"
+            if not file.exists():
+                print(f"Loading {suite.name}", file=sys.stderr)
+                for user, items in {None: suite.items, **suite.items_by_user}.items():
+                    with limpet.open(file.with_suffix(".part"), user=user) as store:
+                        load(store, items)
+                file.with_suffix(".part").rename(file)
+            for trial in suite.trials:
+                with limpet.open(file, user=trial.user) as store:
+                    yield suite, trial, store
+
+
+@contextmanager
+def stores_of(suites: list[Suite], keep_in: Path | None = None) -> Iterator[Stores]:
+    """With the built-in model and default settings, whatever the user's are."""
+    with tempfile.TemporaryDirectory(prefix="limpet-eval-") as home, cached_vectors():
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("LIMPET_")}
+        with mock.patch.dict(os.environ, environment | {"LIMPET_HOME": home}, clear=True):
+            with limpet.open() as store:
+                if problems := [check.detail for check in store.check() if check.status != "ok"]:
+                    sys.exit(problems[0])
+            yield Stores(keep_in or Path(home), suites)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import io
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,12 +17,13 @@ from limpet._core.access import Caller, Placement
 from limpet._core.intake import Intake
 from limpet._core.session import Filters, Session
 from limpet._knowledge import browsing, forgetting
+from limpet._knowledge.targets import Target
 from limpet._providers import embeddings
 from limpet._recall import context, search
 from limpet._storage.opening import open_storage
 from limpet._upkeep import health
 from limpet._upkeep.worker import Worker
-from limpet.errors import EmbeddingError
+from limpet.errors import EmbeddingError, InvalidInputError
 from limpet.settings import load_settings
 from limpet.types import (
     Change,
@@ -43,9 +45,11 @@ from limpet.types import (
 
 __all__ = ["Store", "open"]
 
+_Path = str | os.PathLike[str]
+
 
 def open(
-    location: str | os.PathLike[str] | None = None,
+    location: _Path | None = None,
     *,
     tenant: str | None = None,
     team: str | None = None,
@@ -64,7 +68,7 @@ def open(
     return _open(location, Caller(scope=scope, runtime=runtime, task=task))
 
 
-def _open(location: str | os.PathLike[str] | None, caller: Caller, *, background: bool = True) -> Store:
+def _open(location: _Path | None, caller: Caller, *, background: bool = True) -> Store:
     intake, settings = Intake(), load_settings()
     caller = Caller(
         scope=intake.scope(caller.scope) or Scope(),
@@ -170,6 +174,7 @@ class Store:
         scope: Scope | None = None,
         as_of: datetime | None = None,
         now: datetime | None = None,
+        explain: bool = False,
     ) -> Hits:
         """The memories that best answer a query in plain words; none if nothing does.
 
@@ -185,7 +190,7 @@ class Store:
             scope=scope,
             as_of=as_of,
         )
-        request = search.request(self._session, query, filters, limit=limit, mode=mode, now=now)
+        request = search.request(self._session, query, filters, limit=limit, mode=mode, now=now, explain=explain)
         outcome = search.search(self._session, request)
         if outcome.unembedded and self._worker.take_on_backlog(outcome.unembedded):
             outcome = search.search(self._session, request)
@@ -253,23 +258,35 @@ class Store:
         )
         return edits.edit(self._session, id, request)
 
-    def forget(self, id: str | None = None, *, conversation: str | None = None) -> Removed:
-        """Take a memory with its source turns, or a whole conversation, out of recall. Erased after 30 days."""
-        return forgetting.forget(self._session, id, conversation)
+    def forget(self, id: str | None = None, *, conversation: str | None = None, path: _Path | None = None) -> Removed:
+        """Take a memory with its source turns, a conversation or a file's passages out of recall, for 30 days."""
+        return forgetting.forget(self._session, Target(id, conversation, path))
 
-    def unforget(self, id: str | None = None, *, conversation: str | None = None) -> builtins.list[Memory]:
+    def unforget(
+        self, id: str | None = None, *, conversation: str | None = None, path: _Path | None = None
+    ) -> builtins.list[Memory]:
         """Undo `forget`. An agent may undo only its own."""
-        return forgetting.unforget(self._session, id, conversation)
+        return forgetting.unforget(self._session, Target(id, conversation, path))
 
-    def erase(self, id: str | None = None, *, conversation: str | None = None) -> Removed:
-        """Like `forget`, but at once and for good: the bytes of every version leave the files. Owner only."""
-        removed = forgetting.erase(self._session, id, conversation)
+    def erase(
+        self,
+        id: str | None = None,
+        *,
+        conversation: str | None = None,
+        path: _Path | None = None,
+        scope: Scope | None = None,
+    ) -> Removed:
+        """Like `forget`, but at once and for good: the bytes of every version leave the files. Owner only.
+
+        Where several scopes have a conversation of one name, `scope` must say which is meant.
+        """
+        removed = forgetting.erase(self._session, Target(id, conversation, path, scope))
         self._worker.scrub()
         return removed
 
     def import_(
         self,
-        source: str | os.PathLike[str] | BinaryIO,
+        source: _Path | BinaryIO,
         *,
         conversation: str | None = None,
         timezone: tzinfo = UTC,
@@ -291,6 +308,8 @@ class Store:
         importer = Importer(session, target, name, checks.zone("timezone", timezone), progress)
         if isinstance(source, str | os.PathLike) or not hasattr(source, "read"):
             importer.read_path(checks.path("source", source))
+        elif isinstance(source, io.TextIOBase):
+            raise InvalidInputError("source must be a path or a binary stream; open the file with 'rb'")
         else:
             importer.read_stream(source)
         with suppress(EmbeddingError):

@@ -112,11 +112,15 @@ class Saved(Memory):
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    """A search result. `matched_via` is `fts` for shared words, `vector` for meaning and `hybrid` for both."""
+    """A search result. `matched_via` is `fts` for shared words, `vector` for meaning and `hybrid` for both.
+
+    `explanation`, if it was asked for, gives what each signal added to the hit's rank.
+    """
 
     memory: Memory
     score: float
     matched_via: Mode
+    explanation: Mapping[str, float] | None = field(default=None, compare=False)
 
 
 class Hits(list[Hit]):
@@ -160,13 +164,14 @@ class Removed:
 class Imported:
     """The outcome of an import.
 
-    `known` counts what the store already held or was told to forget, `outdated` the passages that have left
-    their file, and `masked` the added memories that had a secret. Each problem names its file and line.
+    `known` counts what the store already held, `withheld` what it was told to forget, `outdated` the passages
+    that have left their file, and `masked` the added memories that had a secret. Each problem names its place.
     """
 
     files: int = 0
     added: int = 0
     known: int = 0
+    withheld: int = 0
     outdated: int = 0
     masked: int = 0
     problems: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ import pytest
 import limpet
 from limpet import Turn
 from limpet._storage.sqlite import connections, packs
-from tests.support.views import kept_bytes, texts
+from tests.support.views import day, kept_bytes, texts
 
 ODILE = "Odile Varnhagen keeps the key to the Quillmoor depot"
 TOMAS = "Tomas Rehn audits the Quillmoor depot"
@@ -160,3 +160,82 @@ def test_unforgetting_never_gives_a_key_two_values(store):
     new = store.remember("Alder", entity="stand-up", key="room")
     with pytest.raises(limpet.ConflictError, match=new.id):
         store.unforget(old.id)
+
+
+def test_undoing_a_conversation_leaves_what_was_forgotten_before_it(open_store):
+    owner, agent = open_store(), open_store(agent="a")
+    first, _ = owner.observe([Turn("Regrettable"), Turn("Harmless")], conversation="c")
+    owner.forget(first.id)
+    agent.forget(conversation="c")
+    assert texts(agent.unforget(conversation="c")) == texts(owner.list()) == ["Harmless"]
+
+
+def test_erasing_a_conversation_name_that_two_tenants_use_needs_the_scope(store):
+    for tenant in "ab":
+        store.observe([Turn(f"Said in {tenant}")], conversation="c", scope=limpet.Scope(tenant=tenant))
+    with pytest.raises(limpet.ConflictError, match="several scopes"):
+        store.erase(conversation="c")
+    store.erase(conversation="c", scope=limpet.Scope(tenant="a"))
+    assert texts(store.list()) == ["Said in b"]
+
+
+def test_an_erased_turn_does_not_come_back_in_a_narrower_scope(open_store):
+    turns = [Turn(ODILE, ref="m1")]
+    open_store().erase(open_store().observe(turns, conversation="c")[0].id)
+    assert open_store(project="p").observe(turns, conversation="c") == []
+
+
+@pytest.mark.parametrize("part", ["2024-02-01", "2024-04-15", "2025-01-01"])
+def test_a_value_that_late_entries_split_is_erased_whole(store, home, part):
+    def keeper(name, start, end=None):
+        return store.remember(name, entity="depot", key="keeper", valid_from=day(start), valid_to=end and day(end))
+
+    first = keeper("Varnhagen", "2024-01-01")
+    keeper("Rehn", "2024-03-01", "2024-04-01")
+    keeper("Rehn", "2024-05-01", "2024-06-01")
+    assert [memory.id for memory in store.list()] == [first.id]
+    assert len(store.erase(store.list(as_of=day(part))[0].id).ids) == 3
+    assert b"Varnhagen" not in kept_bytes(home)
+    assert texts(store.list(as_of=day("2024-03-15"))) == ["Rehn"]
+
+
+def test_forgetting_a_passage_spares_the_same_words_elsewhere(store, tmp_path):
+    notes = tmp_path / "people.md"
+    script = "```\nrun the nightly checks\nmake deploy\n```"
+    notes.write_text("# Mira\n\n- Allergic to walnuts\n\n# Jon\n\n- Allergic to walnuts\n")
+    store.import_(notes)
+    store.forget(store.search("Mira walnuts")[0].memory.id)
+    store.forget(store.remember("Run the nightly checks").id)
+    notes.write_text(f"{notes.read_text()}\n# Ada\n\nAllergic to walnuts.\n\n# Build\n\n{script}\n")
+    assert store.import_(notes) == limpet.Imported(files=1, added=2, known=1, withheld=1)
+    assert {memory.title: memory.text for memory in store.list()} == {
+        "Jon": "- Allergic to walnuts",
+        "Ada": "Allergic to walnuts.",
+        "Build": script,
+    }
+
+
+def test_an_erased_passage_takes_its_earlier_wordings_and_does_not_return_with_a_new_line(store, home, tmp_path):
+    notes = tmp_path / "people.md"
+    for door in ("side", "back"):
+        notes.write_text(f"Odile Varnhagen keeps the key\nto the {door} door of the depot.\n")
+        store.import_(notes)
+    store.erase(store.search("Varnhagen")[0].memory.id)
+    notes.write_text(f"{notes.read_text()}The alarm is new.\n")
+    store.import_(notes)
+    assert [text.strip() for text in texts(store.list())] == ["The alarm is new."]
+    assert b"Varnhagen" not in kept_bytes(home)
+
+
+def test_all_that_came_from_a_file_can_be_forgotten_and_erased(store, home, tmp_path):
+    notes = tmp_path / "people.md"
+    for text in (f"- {ODILE}\n- Water the plants\n", f"- {TOMAS}\n- Water the plants\n"):
+        notes.write_text(text)
+        store.import_(notes)
+    notes.unlink()
+    store.forget(path=notes)
+    assert store.list() == []
+    store.unforget(path=notes)
+    assert len(store.list()) == 2
+    store.erase(path=notes)
+    assert b"Quillmoor" not in kept_bytes(home)

@@ -140,3 +140,17 @@ def test_an_import_reports_progress_and_leaves_everything_embedded(stub, store):
         assert done == total > 0
     assert store.stats().unembedded == 0
     assert store.search("E-4417")[0].memory.path.endswith("2026-03-02.md")
+
+
+def test_a_file_name_with_an_absurd_date_is_undated(store, tmp_path):
+    (tmp_path / "0001-01-01.md").write_text("Very old")
+    store.import_(tmp_path / "0001-01-01.md", timezone=ZoneInfo("Asia/Tokyo"))
+    assert store.list()[0].at.year > 2000
+
+
+def test_a_dated_chat_is_known_again_under_another_name_or_as_a_stream(store, tmp_path):
+    chat = jsonl(tmp_path / "chat.jsonl", {"text": "Hello", "at": "2025-07-01T09:00Z"})
+    store.import_(chat)
+    assert store.import_(io.BytesIO(chat.read_bytes())).known == 1
+    with pytest.raises(limpet.InvalidInputError, match="binary stream"):
+        store.import_(io.StringIO(chat.read_text()))

@@ -82,3 +82,25 @@ def test_the_owner_can_keep_one_secret(store):
     assert (fact.text, fact.masked) == (SENTENCE, ())
     assert store.edit(fact.id, tags=["deploy"]).text == SENTENCE
     assert store.remember(SENTENCE).text == MASKED
+
+
+@pytest.mark.parametrize(
+    ("coloured", "masked"),
+    [
+        (f"\x1b[32m{TOKEN}\x1b[0m is set", "[REDACTED] is set"),
+        (f"\x1b[1mDB_PASSWORD\x1b[0m={PASSWORD}", "DB_PASSWORD=[REDACTED]"),
+        (f"echo \\033[32m{TOKEN}", "echo [REDACTED]"),
+        ("\x1b[32mAll tests passed\x1b[0m", "\x1b[32mAll tests passed\x1b[0m"),
+    ],
+)
+def test_colour_codes_do_not_hide_a_secret(store, coloured, masked):
+    assert store.remember(coloured).text == masked
+
+
+def test_a_title_an_entity_or_an_outer_field_can_say_that_a_value_is_a_password(store):
+    assert store.remember(PASSWORD, title="Wifi password").text == "[REDACTED]"
+    assert store.remember(PASSWORD, entity="wifi password", key="value").text == "[REDACTED]"
+    assert store.remember("Ask Ana for it", title="Wifi password").text == "Ask Ana for it"
+    assert store.remember("B7-2291", title="Locker number").text == "B7-2291"
+    nested = store.remember("Logins", metadata={"password": {"prod": PASSWORD, "kept": "in the vault"}})
+    assert nested.metadata == {"password": {"prod": "[REDACTED]", "kept": "in the vault"}}

@@ -160,3 +160,9 @@ def test_pages_cover_everything_once_even_while_more_arrives(store):
         store.remember(f"Newer than {after}")
     assert seen == [turn.text for turn in reversed(turns)]
     assert texts(store.list(conversation="c", oldest_first=True, limit=2)) == ["Line 0", "Line 1"]
+
+
+def test_repeating_a_value_that_has_a_successor_adds_nothing(clock, store):
+    store.remember("Birch", entity="stand-up", key="room")
+    store.remember("Alder", entity="stand-up", key="room", valid_from=clock.time + timedelta(days=7))
+    assert not store.remember("Birch", entity="stand-up", key="room").added

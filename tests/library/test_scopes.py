@@ -110,3 +110,10 @@ def test_a_keyed_write_closes_only_its_own_scope_and_a_reader_gets_the_narrowest
 def test_a_blank_scope_field_is_refused_rather_than_taken_for_the_owner():
     with pytest.raises(limpet.InvalidInputError, match="team is empty"):
         limpet.open(team=" ")
+
+
+def test_a_narrower_value_does_not_hide_a_pin(open_store):
+    open_store().remember("never on Friday", entity="deploy", key="rule", pinned=True)
+    agent = open_store(project="p")
+    agent.remember("any day", entity="deploy", key="rule")
+    assert sorted(texts(agent.list())) == sorted(texts(agent.search("deploy rule"))) == ["any day", "never on Friday"]

@@ -144,6 +144,7 @@ def test_an_empty_store_answers_with_nothing(either_way, store):
 
 
 def test_the_floor_is_lower_under_a_filter(store):
+    store.observe([Turn(f"Crate {number} is packed") for number in range(50)], conversation="c")
     store.remember("The archive sits in the basement", tags=["paper"])
     query = "archive policy for signed vendor contracts"
     assert store.search(query) == []

@@ -210,3 +210,17 @@ def test_the_journal_has_a_row_for_each_change_and_none_for_reads(database, stor
         ("forget", 3, 6),
         ("erase", None, 7),
     ]
+
+
+def test_a_damaged_value_is_named_by_reads_and_by_the_check(database):
+    sql(database, "UPDATE versions SET details = '{\"x\":3!'")
+    with limpet.open() as store:
+        with pytest.raises(limpet.StorageError, match=r"memory [0-9a-f-]{36} is damaged"):
+            store.list()
+        assert store.check()[0].status == "error"
+
+
+def test_a_change_of_index_format_comes_with_a_migration_step():
+    # Add a line here with each step. A new format without one would let old processes write stale terms.
+    formats_by_step = {1: "1.1"}
+    assert formats_by_step[len(migrations.STEPS)] == packs.FORMAT

@@ -54,10 +54,11 @@ def _changes(session: Session, memory: Memory, request: Edit) -> tuple[dict[str,
         session.caller.must_be_owner("save a secret unmasked")
     intake = Intake(allow_secrets=allow_secrets)
     changes: dict[str, Any] = {}
-    if request.text is not None:
-        changes["text"] = intake.text(request.text, key=memory.key)
     if request.title is not None:
         changes["title"] = intake.title(request.title)
+    if request.text is not None:
+        labels = changes.get("title", memory.title), memory.entity
+        changes["text"] = intake.text(request.text, key=memory.key, labels=labels)
     if memory.path and changes:
         raise InvalidInputError(f"this passage is a copy of part of {memory.path}; edit that file and import it")
     if request.tags is not None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from limpet import _clock, _limits
 from limpet._capture.indexing import Prepared, document_of, new_id, saved
-from limpet._capture.keyed import make_room
+from limpet._capture.keyed import make_room, until_next_value
 from limpet._core import access, checks, tombstones
 from limpet._core.access import Placement
 from limpet._core.intake import Intake
@@ -49,7 +49,8 @@ def remember(session: Session, statement: Statement) -> Saved:
         if same:
             fact = _enrich(session, writes, same, fact, prepared)
         else:
-            fact = make_room(writes, session.caller, fact, rivals, prepared) if fact.key else fact
+            if fact.key:
+                make_room(writes, session.caller, fact, rivals, prepared)
             writes.add(fact, prepared.document(fact))
             tombstones.lift(writes, fact)
         if draft.ref and not writes.by_alias(draft.ref, [fact.scope], 1, source=""):
@@ -69,13 +70,13 @@ def _draft(session: Session, reads: Reads, statement: Statement) -> Memory:
     if key and not entity:
         raise InvalidInputError("a key needs an entity that it belongs to")
     sources = [] if statement.sources is None else checks.items("sources", statement.sources, _limits.SOURCES)
-    now = _clock.now()
+    title, now = intake.title(statement.title), _clock.now()
     start = checks.moment("valid_from", statement.valid_from) or now
     fact = Memory(
         id=new_id(),
         kind="fact",
-        text=intake.text(statement.text, key=key),
-        title=intake.title(statement.title),
+        text=intake.text(statement.text, key=key, labels=(title, entity)),
+        title=title,
         tags=intake.tags(statement.tags),
         entities=_joined((entity,) if entity else (), intake.entities(statement.entities)),
         metadata=intake.metadata(statement.metadata),
@@ -105,7 +106,8 @@ def _timed(writes: Writes, draft: Memory, start: datetime | None) -> tuple[Memor
     start = start or now
     if not ends_after(draft, start):
         raise InvalidInputError(f"valid_to must be later than valid_from, which is {start.isoformat()}")
-    return replace(draft, at=start, valid_from=start, recorded_from=now), rivals
+    fact = replace(draft, at=start, valid_from=start, recorded_from=now)
+    return until_next_value(fact, rivals) if fact.key else fact, rivals
 
 
 def _repeated(reads: Reads, fact: Memory, rivals: list[Memory]) -> Memory | None:

@@ -7,8 +7,9 @@ from dataclasses import fields
 from typing import TypeVar
 
 from limpet._core.session import EMBED_JOB, Session
+from limpet._storage.documents import Document
 from limpet._storage.protocol import Writes
-from limpet._storage.records import Document, Embedding
+from limpet._storage.records import Embedding
 from limpet.errors import EmbeddingError
 from limpet.types import Memory, Saved
 

@@ -17,13 +17,13 @@ from limpet.types import Memory, Saved, Scope, Turn
 def observe(session: Session, turns: object, conversation: object, placement: Placement) -> list[Saved]:
     if isinstance(turns, str | bytes) or not isinstance(turns, Iterable):
         raise InvalidInputError(f"turns must be a list of limpet.Turn, not {type(turns).__name__}")
-    name = Intake().name("conversation", conversation)
+    Intake().name("conversation", conversation)
     with session.read() as reads:
         scope = access.save_scope(reads, session.caller, placement)
     drafts = []
     for place, turn in enumerate(turns, start=1):
         try:
-            drafts.append(draft_turn(session, turn, name, scope))
+            drafts.append(draft_turn(session, turn, conversation, scope))
         except InvalidInputError as error:
             raise InvalidInputError(f"turn {place}: {error}") from None
     return [
@@ -34,7 +34,7 @@ def observe(session: Session, turns: object, conversation: object, placement: Pl
     ]
 
 
-def draft_turn(session: Session, given: object, conversation: str, scope: Scope) -> Memory:
+def draft_turn(session: Session, given: object, conversation: object, scope: Scope) -> Memory:
     turn = checks.instance("a turn", given, Turn, "a limpet.Turn")
     intake, now = Intake(), _clock.now()
     at = checks.moment("at", turn.at) or now
@@ -45,7 +45,7 @@ def draft_turn(session: Session, given: object, conversation: str, scope: Scope)
         speaker=intake.name("speaker", turn.speaker),
         ref=intake.optional_name("ref", turn.ref),
         scope=scope,
-        origin=session.caller.origin(conversation),
+        origin=session.caller.origin(intake.name("conversation", conversation)),
         at=at,
         valid_from=at,
         recorded_from=now,
@@ -56,16 +56,16 @@ def draft_turn(session: Session, given: object, conversation: str, scope: Scope)
 def save_turns(session: Session, drafts: Sequence[Memory], *, embed: bool = True) -> list[Saved | None]:
     """In one transaction. None stands for a turn that is to stay forgotten."""
     with session.read() as reads:
-        fresh = [draft for draft in drafts if not _is_buried(reads, draft) and not _known(reads, draft)]
+        fresh = [draft for draft in drafts if not tombstones.covers_turn(reads, draft) and not _known(reads, draft)]
     prepared = Prepared(session, [document_of(draft) for draft in fresh], embed=embed)
     outcomes: list[Saved | None] = []
     with session.write() as writes:
         for draft in drafts:
             conversation = draft.conversation or ""
-            if _is_buried(writes, draft):
+            if known := _known(writes, draft):
+                outcomes.append(saved(known, added=False) if known.state == "active" else None)
+            elif tombstones.covers_turn(writes, draft):
                 outcomes.append(None)
-            elif known := _known(writes, draft):
-                outcomes.append(saved(known, added=False))
             else:
                 position = writes.next_position(conversation, draft.scope)
                 # A turn stamped by a clock that runs ahead has been said all the same.
@@ -77,10 +77,6 @@ def save_turns(session: Session, drafts: Sequence[Memory], *, embed: bool = True
                 outcomes.append(saved(turn, added=True))
         prepared.finish(writes)
     return outcomes
-
-
-def _is_buried(reads: Reads, turn: Memory) -> bool:
-    return bool(turn.ref and tombstones.covers_turn(reads, turn.conversation or "", turn.ref, turn.scope))
 
 
 def _known(reads: Reads, turn: Memory) -> Memory | None:

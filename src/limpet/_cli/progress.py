@@ -17,7 +17,9 @@ def progress_bar(call: Call) -> Iterator[Progress | None]:
     from rich import progress
     from rich.console import Console
 
-    with progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
         shown: tuple[str, int | None] | None = None
 
         def report(stage: str, done: int, total: int | None) -> None:

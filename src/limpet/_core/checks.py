@@ -77,6 +77,10 @@ def path(name: str, value: object) -> str:
     given = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(given, str) or not given.strip() or "\0" in given:
         raise InvalidInputError(f"{name} must be a path, not {shown(value)}")
+    try:
+        os.fsencode(given)
+    except UnicodeEncodeError:
+        raise InvalidInputError(f"{name} is not valid Unicode") from None
     return os.path.expanduser(given)
 
 

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -20,15 +21,16 @@ class Intake:
     def __init__(self, *, allow_secrets: bool = False) -> None:
         self._allow_secrets = allow_secrets
         self._kinds: set[str] = set()
+        self._room = 0
 
     @property
     def masked(self) -> tuple[str, ...]:
         return tuple(sorted(self._kinds))
 
-    def text(self, value: object, *, key: str | None = None) -> str:
-        """A memory's text. A keyed fact's is also judged by its key, such as `password`."""
+    def text(self, value: object, *, key: str | None = None, labels: Iterable[str | None] = ()) -> str:
+        """A memory's text. It is also judged by its key, such as `password`, and by its title or entity."""
         text = checks.string("text", value, _limits.TEXT)
-        return self._keep(text, mask_field(key, text) if key else mask(text))
+        return self._keep(text, mask_field(key or "", text, filter(None, labels)))
 
     def query(self, value: object) -> str:
         if isinstance(value, str):
@@ -46,6 +48,10 @@ class Intake:
         name = checks.string(argument, value, limit).strip()
         kept = self._keep(name, mask(name))
         return name if kept == name else f"{kept} {digest(name).hex()[:8]}"
+
+    def path(self, path: str) -> str:
+        """As it is stored with a file's passages."""
+        return self.name("the path", os.fsencode(path).decode(errors="replace"), _limits.PATH)
 
     def optional_name(self, argument: str, value: object, limit: int = _limits.NAME) -> str | None:
         return None if value is None else self.name(argument, value, limit)
@@ -68,7 +74,7 @@ class Intake:
         if not isinstance(value, Mapping):
             raise InvalidInputError(f"metadata must be an object of names and values, not {type(value).__name__}")
         self._room = _limits.METADATA
-        metadata: dict[str, Any] = self._json("", value, 0)
+        metadata: dict[str, Any] = self._json("", value, ())
         return metadata
 
     def _names(self, argument: str, one: str, value: object, most: int, limit: int) -> tuple[str, ...]:
@@ -78,16 +84,16 @@ class Intake:
             distinct.setdefault(name.casefold(), name)
         return tuple(distinct.values())
 
-    def _json(self, name: str, value: object, depth: int) -> Any:
+    def _json(self, name: str, value: object, above: tuple[str, ...]) -> Any:
         self._room -= len(name) + (len(value) if isinstance(value, str) else 0) + 1
         if self._room < 0:
             raise InvalidInputError(f"metadata has more than {_limits.METADATA:,} characters, which is the limit")
-        if depth > _limits.METADATA_DEPTH:
+        if len(above) > _limits.METADATA_DEPTH:
             raise InvalidInputError(f"metadata is nested more than {_limits.METADATA_DEPTH} deep, which is the limit")
         if isinstance(value, Mapping):
-            return {self._metadata_name(key): self._json(key, each, depth + 1) for key, each in value.items()}
+            return {self._metadata_name(key): self._json(key, each, (*above, name)) for key, each in value.items()}
         if isinstance(value, list | tuple):
-            return [self._json(name, each, depth + 1) for each in value]
+            return [self._json(name, each, (*above, name)) for each in value]
         if value is None or isinstance(value, bool):
             return value
         if isinstance(value, str):
@@ -99,7 +105,7 @@ class Intake:
         else:
             what = type(value).__name__
             raise InvalidInputError(f"metadata must be JSON, but {checks.shown(name)} holds a {what} that is not")
-        kept = self._keep(text, mask_field(name, text))
+        kept = self._keep(text, mask_field(name, text, above))
         return value if kept == text else kept
 
     def _metadata_name(self, key: object) -> str:

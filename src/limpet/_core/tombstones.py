@@ -1,6 +1,7 @@
 """What was forgotten is kept as a hash, so that importing it again does not bring it back."""
 
 import re
+from collections.abc import Iterator
 
 from limpet._core.access import scopes_seen_from
 from limpet._storage.protocol import Reads, Writes
@@ -8,38 +9,65 @@ from limpet._storage.records import digest
 from limpet.types import Memory, Scope
 
 _LIST_MARK = re.compile(r"\s*(?:[-*+>]|\d+[.)])\s+")
+_FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
+# A shorter line, such as "Done", says nothing that is its own.
+_SHORTEST_LINE = 16
 
 
 def bury(writes: Writes, memory: Memory) -> None:
-    if fingerprint := _fingerprint(memory):
+    for fingerprint in _fingerprints(memory):
         writes.add_tombstone(fingerprint, memory.scope)
 
 
 def lift(writes: Writes, memory: Memory) -> None:
-    if fingerprint := _fingerprint(memory):
+    for fingerprint in _fingerprints(memory):
         writes.remove_tombstone(fingerprint, memory.scope)
 
 
-def covers_turn(reads: Reads, conversation: str, ref: str, scope: Scope) -> bool:
-    return reads.has_tombstone(_of_turn(conversation, ref), [scope])
+def covers_turn(reads: Reads, turn: Memory) -> bool:
+    return any(reads.has_tombstone(each, scopes_seen_from(turn.scope)) for each in _fingerprints(turn))
 
 
-def covers_text(reads: Reads, text: str, scope: Scope) -> bool:
-    return reads.has_tombstone(_of_text(text), scopes_seen_from(scope))
+def without_buried(reads: Reads, text: str, heading: str, scope: Scope) -> str:
+    """A passage with its forgotten lines left blank; empty if all of it was forgotten."""
+
+    def is_buried(part: str) -> bool:
+        fingerprints = _of_fact(part), _of_passage(heading, part)
+        return any(reads.has_tombstone(each, scopes_seen_from(scope)) for each in fingerprints)
+
+    if is_buried(text):
+        return ""
+    buried = set(filter(is_buried, _telling_lines(text)))
+    rest = "\n".join("" if line in buried else line for line in text.split("\n"))
+    return rest if rest.strip() else ""
 
 
-def _fingerprint(memory: Memory) -> bytes | None:
-    # A turn is known by its place, as forgetting one "yes" must not silence all others. A keyed fact's
-    # text ("down") says nothing without its key.
+def _fingerprints(memory: Memory) -> Iterator[bytes]:
+    # A turn is known by its place and a passage by its heading too: the same words elsewhere are another
+    # matter. A keyed fact's text ("down") says nothing without its key.
     if memory.kind == "turn":
-        return _of_turn(memory.conversation, memory.ref) if memory.ref else None
-    return None if memory.key else _of_text(memory.text)
+        if memory.ref:
+            yield digest("turn", memory.conversation, memory.ref)
+    elif memory.kind == "passage":
+        yield from (_of_passage(memory.title or "", part) for part in (memory.text, *_telling_lines(memory.text)))
+    elif not memory.key:
+        yield _of_fact(memory.text)
 
 
-def _of_turn(conversation: str | None, ref: str) -> bytes:
-    return digest("turn", conversation, ref)
+def _telling_lines(text: str) -> list[str]:
+    if "\n" not in text or _FENCE.search(text):
+        return []
+    return [line for line in text.split("\n") if len(_wording(line).encode()) >= _SHORTEST_LINE]
 
 
-def _of_text(text: str) -> bytes:
+def _of_fact(text: str) -> bytes:
+    return digest("fact", _wording(text))
+
+
+def _of_passage(heading: str, text: str) -> bytes:
+    return digest("passage", heading, _wording(text))
+
+
+def _wording(text: str) -> str:
     mark = _LIST_MARK.match(text)
-    return digest("text", " ".join(text[mark.end() if mark else 0 :].casefold().split()).rstrip(".!。"))
+    return " ".join(text[mark.end() if mark else 0 :].casefold().split()).rstrip(".!。")

@@ -4,29 +4,28 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from limpet import _limits
-from limpet._core import access, checks, tombstones
+from limpet._core import access, tombstones
 from limpet._core.access import Caller
-from limpet._core.intake import Intake
-from limpet._core.resolving import resolve
 from limpet._core.session import EMBED_JOB, PURGE_JOB, SCRUB_JOB, Session
 from limpet._core.validity import overlap
-from limpet._storage.protocol import Reads, Writes
-from limpet.errors import ConflictError, InvalidInputError, NotAllowedError, NotFoundError
+from limpet._knowledge.targets import Target, named, with_those_alike_in_fate
+from limpet._storage.protocol import Writes
+from limpet.errors import ConflictError, NotAllowedError, NotFoundError
 from limpet.types import Memory, Removed
 
 GRACE = timedelta(days=_limits.UNFORGET_DAYS)
 _PURGE_BATCH = 256
 
 
-def forget(session: Session, id: object, conversation: object) -> Removed:
+def forget(session: Session, target: Target) -> Removed:
     caller = session.caller
     with session.write() as writes:
-        named = _named(writes, caller, id, conversation, forgotten_too=False)
-        if id is not None:
-            caller.must_be_able_to_change(named[0])
+        found = named(writes, caller, target, forgotten_too=False)
+        if target.id is not None:
+            caller.must_be_able_to_change(found[0])
         memories = [
             memory
-            for memory in _with_source_turns(writes, caller, named)
+            for memory in with_those_alike_in_fate(writes, caller, found)
             if memory.state != "forgotten" and caller.may_change(memory)
         ]
         for memory in memories:
@@ -36,26 +35,33 @@ def forget(session: Session, id: object, conversation: object) -> Removed:
     return _removed(session, memories)
 
 
-def unforget(session: Session, id: object, conversation: object) -> list[Memory]:
+def unforget(session: Session, target: Target) -> list[Memory]:
+    """Undoes one `forget`, the latest. What was forgotten by itself before that stays so."""
     caller = session.caller
     with session.write() as writes:
-        named = _named(writes, caller, id, conversation, forgotten_too=True)
-        forgotten = [memory for memory in named if memory.state == "forgotten"]
+        found = named(writes, caller, target, forgotten_too=True)
+        forgotten = [memory for memory in found if memory.state == "forgotten"]
         if not forgotten:
             raise ConflictError("that has not been forgotten, so there is nothing to bring back")
-        if id is not None and named[0].sources:
-            along = {memory.id for memory in writes.changed_with(named[0].id)}
-            forgotten = [memory for memory in _with_source_turns(writes, caller, named) if memory.id in along]
-        restored = [_restore(writes, caller, memory) for memory in forgotten]
+        along = {each.id for each in writes.changed_with(max(forgotten, key=lambda each: each.recorded_from).id)}
+        restored = [
+            _restore(writes, caller, memory)
+            for memory in with_those_alike_in_fate(writes, caller, forgotten)
+            if memory.id in along and memory.state == "forgotten"
+        ]
         writes.request_job(EMBED_JOB, writes.now)
     return restored
 
 
-def erase(session: Session, id: object, conversation: object) -> Removed:
+def erase(session: Session, target: Target) -> Removed:
     session.caller.must_be_owner("erase")
     with session.write() as writes:
-        named = _named(writes, session.caller, id, conversation, forgotten_too=True)
-        memories = _with_source_turns(writes, session.caller, named)
+        found = named(writes, session.caller, target, forgotten_too=True)
+        if len({memory.scope for memory in found if memory.kind == "turn"}) > 1:
+            raise ConflictError(
+                "several scopes have a conversation of this name. Name the scope, or forget it from within that scope."
+            )
+        memories = with_those_alike_in_fate(writes, session.caller, found)
         _erase(writes, memories)
     return _removed(session, memories)
 
@@ -78,28 +84,8 @@ def _erase(writes: Writes, memories: list[Memory]) -> None:
         writes.request_job(SCRUB_JOB, writes.now)
 
 
-def _named(reads: Reads, caller: Caller, id: object, conversation: object, *, forgotten_too: bool) -> list[Memory]:
-    if (id is None) == (conversation is None):
-        raise InvalidInputError("give either the id of a memory or a conversation")
-    if id is not None:
-        return [resolve(reads, caller, id, forgotten_too=forgotten_too)]
-    name = Intake().name("conversation", conversation)
-    found = reads.in_conversation(name, access.readable(reads, caller))
-    if not any(forgotten_too or memory.state != "forgotten" for memory in found):
-        raise NotFoundError(f"no conversation is called {checks.shown(name)}")
-    return found
-
-
-def _with_source_turns(reads: Reads, caller: Caller, memories: list[Memory]) -> list[Memory]:
-    """The turns that a fact was drawn from say the same thing, so they share its fate."""
-    scopes = access.readable(reads, caller)
-    sources = (reads.by_id(id, scopes) for memory in memories for id in memory.sources)
-    turns = [source for source in sources if source and source.kind == "turn"]
-    return list({memory.id: memory for memory in (*memories, *turns)}.values())
-
-
 def _restore(writes: Writes, caller: Caller, memory: Memory) -> Memory:
-    forgetting = writes.history(memory.id)[-1]
+    forgetting = [change for change in writes.history(memory.id) if change.action == "forget"][-1]
     if not caller.is_owner and (forgetting.by_owner or forgetting.agent != caller.scope.agent):
         raise NotAllowedError(f"someone else forgot memory {memory.id}, so only the owner may bring it back")
     if memory.recorded_from + GRACE <= writes.now:

@@ -12,7 +12,8 @@ import numpy as np
 from limpet._providers.builtin import BuiltinEmbedder
 from limpet._providers.model_files import ModelSource
 from limpet._storage.candidates import Floats
-from limpet._storage.records import Document, Embedding
+from limpet._storage.documents import Document
+from limpet._storage.records import Embedding
 from limpet._text.pieces import pieces
 from limpet._text.words import is_mostly_latin
 from limpet.errors import EmbeddingError

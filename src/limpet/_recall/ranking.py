@@ -1,43 +1,120 @@
-"""Scoring a pool of candidates."""
+"""From a pool of candidates to scored results: add the signals, reorder, calibrate, and apply the floor."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from limpet._storage.candidates import Floats, Pool
+from limpet._recall import reordering, signals, weights
+from limpet._recall.clues import clues
+from limpet._recall.matches import Matches
+from limpet._storage.candidates import Floats, Integers, Mask
+from limpet.types import Mode
 
-_NEIGHBOUR_SHARE = 0.25
+LEADERS = 3
+# The log-odds that a query is answered, under which nothing is returned. Words alone tell less, and so must say more.
+_ANSWERED_FLOORS = {"hybrid": -2.5, "vector": -2.5, "fts": -1.2}
+# But an unspaced script's words are guessed at, and more of a right answer's go astray.
+_ANSWERED_FLOOR_UNSPACED = -2.5
+# A caller who says where to look expects the answer to be there.
+_ANSWERED_FLOOR_UNDER_FILTER = -4.5
+# A hit is kept if it is near the best, or not far behind and scores this much.
+_NEAR_BEST = 3.0
+_FAR_BEHIND = 6.5
+_SCORE_FLOOR = 0.03
+_FEW = 30
+
+_COMPARED_BEYOND_LIMIT = 14
+_MOST_COMPARED = 200
 _CLOSE_IN_MEANING = 0.35
-_FLOOR = 0.35
-_FLOOR_UNDER_FILTER = 0.15
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """Rows of the pool that pass the floor, best first."""
-
-    rows: NDArray[np.intp]
-    scores: Floats
-    by_words: NDArray[np.bool_]
-    by_meaning: NDArray[np.bool_]
+@dataclass(frozen=True, kw_only=True)
+class Ranked:
+    key: int
+    score: float
+    matched_via: Mode
+    explanation: dict[str, float] | None
 
 
-def rank(pool: Pool, *, filtered: bool) -> Ranking:
-    rarity = np.log1p((pool.documents - pool.term_frequencies + 0.5) / (pool.term_frequencies + 0.5))
-    damping = 1.2 * (0.25 + 0.75 * pool.lengths / max(pool.mean_length, 1))
-    words = (pool.term_counts / (pool.term_counts + damping[:, None])) @ rarity
-    own = _of_best(words) + _of_best(pool.centred)
-    padded = np.append(own, 0)
-    total = own + _NEIGHBOUR_SHARE * (padded[pool.before] + padded[pool.after])
-    coverage = (pool.term_counts > 0).sum(axis=1) / max(len(rarity), 1)
-    evidence = np.maximum(coverage, pool.cosine)
-    scores = _of_best(total) * evidence.max(initial=0)
-    rows = np.lexsort((-pool.keys, -pool.at, -scores))
-    rows = rows[evidence[rows] >= (_FLOOR_UNDER_FILTER if filtered else _FLOOR * 0.9)]
-    return Ranking(rows, scores[rows], words[rows] > 0, pool.cosine[rows] >= _CLOSE_IN_MEANING)
+def rank(m: Matches, mode: Mode, limit: int, *, filtered: bool, explain: bool) -> list[Ranked]:
+    if not m.size:
+        return []
+    fitted = weights.fitted(mode)
+    values = signals.measure(m, mode)
+    totals = (fitted.of_signals @ values).astype(np.float64)
+    order = in_order(m, totals)
+    found = clues(m, mode, order[:LEADERS])
+    adjustments = _adjustments(m, totals, order[: min(limit + _COMPARED_BEYOND_LIMIT, _MOST_COMPARED)])
+    totals += sum(adjustments.values())
+
+    behind = totals.max() - totals
+    odds = _weighed(fitted.score, found) + fitted.score["behind_best"] * behind
+    scores = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    passes = _has_the_words(m, mode, filtered=filtered)
+    if _weighed(fitted.answered, found) >= _answered_floor(m, mode, filtered=filtered):
+        passes |= (behind <= _NEAR_BEST) | ((behind <= _FAR_BEHIND) & (scores >= _SCORE_FLOOR))
+    rows = in_order(m, totals)
+    rows = rows[passes[rows]][:limit]
+
+    def explanation(row: int) -> dict[str, float]:
+        names = (signal.__name__ for signal in signals.SIGNALS[mode])
+        parts = dict(zip(names, fitted.of_signals * values[:, row], strict=True))
+        parts |= {name: each[row] for name, each in adjustments.items()}
+        return {name: round(float(part), 3) for name, part in sorted(parts.items(), key=lambda p: -p[1]) if part}
+
+    return [
+        Ranked(key=key, score=score, matched_via=via, explanation=explanation(row) if explain else None)
+        for row, key, score, via in zip(
+            rows.tolist(),
+            m.pool.keys[rows].tolist(),
+            np.maximum(scores[rows].round(4), 0.0001).tolist(),
+            _matched_via(m, mode, rows),
+            strict=True,
+        )
+    ]
 
 
-def _of_best(scores: Floats) -> Floats:
-    relative: Floats = np.maximum(scores, 0) / max(scores.max(initial=0), 1e-9)
-    return relative
+def in_order(m: Matches, totals: Floats) -> Integers:
+    """Best first. Age only breaks ties."""
+    return np.lexsort((m.pool.keys, m.pool.at, totals.round(4)))[::-1]
+
+
+def _adjustments(m: Matches, totals: Floats, rows: Integers) -> dict[str, Floats]:
+    newer, repeat = np.zeros((2, m.size))
+    shared = reordering.shared_words(m.pool.sketches[rows])
+    newer[rows] = reordering.lifts(m, rows, totals[rows], shared)
+    repeat[rows] = reordering.repeat_penalties(m, rows, (totals + newer)[rows], shared)
+    return {"newer": newer, "repeat": repeat}
+
+
+def _weighed(by_name: dict[str, float], found: dict[str, float]) -> float:
+    return sum(by_name[name] * value for name, value in found.items())
+
+
+def _answered_floor(m: Matches, mode: Mode, *, filtered: bool) -> float:
+    if filtered:
+        return _ANSWERED_FLOOR_UNDER_FILTER
+    return _ANSWERED_FLOOR_UNSPACED if m.query.unspaced else _ANSWERED_FLOORS[mode]
+
+
+def _has_the_words(m: Matches, mode: Mode, *, filtered: bool) -> Mask:
+    """Whatever the odds, what has every word of the query matches it.
+
+    Any word will do under a filter, and where words are all there is and too few texts to share one by chance.
+    """
+    if mode == "vector" or not m.query.terms:
+        return np.zeros(m.size, bool)
+    held = m.has_term[:, m.query.weights == m.query.weights.max()]
+    return np.asarray(
+        held.any(axis=1) if filtered or (mode == "fts" and m.pool.documents <= _FEW) else held.all(axis=1)
+    )
+
+
+def _matched_via(m: Matches, mode: Mode, rows: Integers) -> list[Mode]:
+    if mode != "hybrid" or m.meaning is None:
+        return [mode] * len(rows)
+    by_words, by_meaning = m.has_term[rows].sum(axis=1).tolist(), (m.meaning.cosine[rows] >= _CLOSE_IN_MEANING).tolist()
+    return [
+        "hybrid" if words and meaning else "fts" if words else "vector"
+        for words, meaning in zip(by_words, by_meaning, strict=True)
+    ]

@@ -1,4 +1,4 @@
-"""A search from end to end: analyse, gather, rank, fetch."""
+"""A search from end to end: analyse the query, gather candidates, rank them, and fetch the best."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,21 +8,16 @@ from limpet import _limits
 from limpet._core import checks
 from limpet._core.intake import Intake
 from limpet._core.session import Filters, Session
+from limpet._recall.matches import Matches
+from limpet._recall.query import Query, analyse, in_first_person
 from limpet._recall.ranking import rank
-from limpet._storage.candidates import Probe
+from limpet._storage.candidates import Floats, Probe
 from limpet._storage.records import Selection
-from limpet._text import words
+from limpet._text.traits import name_key
 from limpet.errors import EmbeddingError
 from limpet.types import Hit, Hits, Mode
 
-_CANDIDATES = 64
-_MOST_TERMS = 64
-
-
-@dataclass(frozen=True)
-class Outcome:
-    hits: Hits
-    unembedded: int = 0
+CANDIDATES = 48
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,9 +31,27 @@ class Request:
     mode: Mode
     now: datetime
     filtered: bool
+    explain: bool
 
 
-def request(session: Session, query: object, filters: Filters, *, limit: object, mode: object, now: object) -> Request:
+@dataclass(frozen=True)
+class Gathered:
+    """`mode` is the one that could really be run."""
+
+    matches: Matches
+    mode: Mode
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    hits: Hits
+    unembedded: int
+
+
+def request(
+    session: Session, query: object, filters: Filters, *, limit: object, mode: object, now: object, explain: object
+) -> Request:
     intake = Intake()
     text = intake.query(query)
     with session.read() as reads:
@@ -51,49 +64,57 @@ def request(session: Session, query: object, filters: Filters, *, limit: object,
         mode=checks.choice("mode", mode, get_args(Mode)),
         now=checks.moment("now", now) or selection.now.astimezone(),
         filtered=filters.narrow,
+        explain=checks.flag("explain", explain),
     )
 
 
 def search(session: Session, request: Request) -> Outcome:
-    text, mode, size, selection = request.query, request.mode, request.limit, request.selection
+    gathered = gather(session, request)
+    ranked = rank(gathered.matches, gathered.mode, request.limit, filtered=request.filtered, explain=request.explain)
+    with session.read() as reads:
+        memories = reads.by_keys([each.key for each in ranked])
+    hits = (
+        Hit(memory=memories[each.key], score=each.score, matched_via=each.matched_via, explanation=each.explanation)
+        for each in ranked
+        if each.key in memories
+    )
+    return Outcome(Hits(hits, gathered.notes), gathered.matches.pool.unembedded)
+
+
+def gather(session: Session, request: Request) -> Gathered:
     notes = [f"A secret in the query was masked ({', '.join(request.masked)})."] if request.masked else []
-    terms = words.query_terms(text)[:_MOST_TERMS]
-    vector = None
-    if mode != "fts" and not session.embeddings.understands(text):
-        if mode == "vector":
-            notes.append(f"Searched by words only: {session.embeddings.model} does not read this query's script.")
-    elif mode != "fts" and text.strip():
-        try:
-            vector = session.embeddings.of_query(text)
-        except EmbeddingError as error:
-            notes.append(f"Searched by words only: {error}.")
+    query = analyse(request.query, request.now)
+    vector = _embedded(session, request, query, notes)
+    mode = "fts" if vector is None else request.mode
     probe = Probe(
-        terms=() if mode == "vector" and vector is not None else tuple(map(words.term_key, terms)),
+        terms=query.keys,
+        weights=query.weights,
+        by_words=mode != "vector",
         vector=vector,
         model=session.embeddings.model,
-        size=max(_CANDIDATES, 2 * size),
+        periods=query.periods,
+        size=max(CANDIDATES, 2 * request.limit),
     )
-    pool = session.storage.candidates(probe, selection)
-    if pool.unembedded and not probe.terms:
-        pool = session.storage.candidates(replace(probe, terms=tuple(map(words.term_key, terms))), selection)
+    pool = session.storage.candidates(probe, request.selection)
     if pool.unembedded:
         notes.append(f"{pool.unembedded:,} memories still await a vector from {probe.model}, and match by words only.")
-
-    ranking = rank(pool, filtered=request.filtered)
-    keys = pool.keys[ranking.rows[:size]].tolist()
-    with session.read() as reads:
-        memories = reads.by_keys(keys)
-    hits = [
-        Hit(memory=memories[key], score=round(float(score), 4), matched_via=_via(by_words, by_meaning))
-        for key, score, by_words, by_meaning in zip(
-            keys, ranking.scores, ranking.by_words, ranking.by_meaning, strict=False
-        )
-        if key in memories
-    ]
-    return Outcome(Hits(hits, notes), pool.unembedded)
+        if mode == "vector":
+            mode, pool = "hybrid", session.storage.candidates(replace(probe, by_words=True), request.selection)
+    return Gathered(Matches(query, vector, pool), mode, notes)
 
 
-def _via(by_words: bool, by_meaning: bool) -> Mode:
-    if not by_words:
-        return "vector"
-    return "hybrid" if by_meaning else "fts"
+def _embedded(session: Session, request: Request, query: Query, notes: list[str]) -> Floats | None:
+    embeddings, text = session.embeddings, request.query
+    if request.mode == "fts" or not query.terms:
+        return None
+    if not embeddings.understands(text):
+        if request.mode == "vector":
+            notes.append(f"Searched by words only: {embeddings.model} does not read this query's script.")
+        return None
+    terms = {name_key(key): term for key, term in zip(query.keys, query.terms, strict=True)}
+    speakers = {terms[key] for key in session.storage.speakers_among(terms, request.selection)}
+    try:
+        return embeddings.of_query(in_first_person(text, speakers) if 0 < len(speakers) < len(terms) else text)
+    except EmbeddingError as error:
+        notes.append(f"Searched by words only: {error}.")
+        return None

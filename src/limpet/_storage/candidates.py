@@ -7,33 +7,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.int64]
+Integers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Probe:
-    """Ask for up to `size` candidates by these term keys, and as many by this vector of this model."""
+    """Ask for up to `size` candidates by these weighted term keys, and as many by this vector of this model.
+
+    Without `by_words` the terms are only counted.
+    With `periods` (start and end, in microseconds), also for the best of what was said in or about them.
+    """
 
     terms: tuple[int, ...]
+    weights: Floats
+    by_words: bool
     vector: Floats | None
     model: str | None
+    periods: tuple[tuple[int, int], ...]
     size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vectors:
+    """The candidates' pieces in order, `sizes` for each. A row times its scale is a unit vector.
+
+    `centre` is the mean vector of the selection.
+    """
+
+    rows: Floats
+    scales: Floats
+    sizes: Integers
+    centre: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pool:
     """Candidates and their neighbours in conversation, one row each, with statistics of the selection.
 
-    `before` and `after` give the row of the adjacent turn, or -1. The cosines are those of a memory's best
-    piece, and 0 where it has no vector; `centred` is taken after subtracting the selection's mean vector.
+    `term_counts` has a column for each of the probe's terms. `before` and `after` give the row of the adjacent
+    turn, or -1. `threads` are equal within a conversation. `Analysis` and `Document` explain the rest.
     """
 
     keys: Integers
+    is_turn: Mask
     term_counts: Floats
     lengths: Floats
-    cosine: Floats
-    centred: Floats
+    traits: Integers
+    speaker_keys: Integers
+    sketches: Integers
+    vectors: Vectors | None
     at: Integers
+    about_from: Integers
+    about_to: Integers
+    threads: Integers
+    opens_thread: Mask
     before: Integers
     after: Integers
 

@@ -1,12 +1,13 @@
 """What the rest of Limpet needs from a database."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, Protocol
 
 from limpet._storage.candidates import Pool, Probe
-from limpet._storage.records import Author, Census, Document, Embedding, Lease, Selection
+from limpet._storage.documents import Document
+from limpet._storage.records import Author, Census, Embedding, Lease, Selection
 from limpet.types import Change, Check, Memory, Scope
 
 Scopes = Sequence[Scope] | None
@@ -31,7 +32,9 @@ class Reads(Protocol):
     def facts_with_key(self, entity: str, key: str, scope: Scope, ending_after: datetime) -> list[Memory]:
         """The active values, earliest first."""
 
-    def passages_of(self, path: str, scope: Scope) -> list[Memory]: ...
+    def every_value(self, entity: str, key: str, scope: Scope) -> list[Memory]: ...
+
+    def passages_of(self, path: str, scopes: Scopes) -> list[Memory]: ...
 
     def revision_of(self, path: str, scope: Scope) -> int:
         """A number that changes whenever one of the file's passages does."""
@@ -123,6 +126,9 @@ class Storage(Protocol):
     def read(self) -> AbstractContextManager[Reads]: ...
 
     def write(self, author: Author) -> AbstractContextManager[Writes]: ...
+
+    def speakers_among(self, name_keys: Iterable[int], selection: Selection) -> set[int]:
+        """Those that are the first or last name of someone who speaks in the selection."""
 
     def candidates(self, probe: Probe, selection: Selection) -> Pool: ...
 

@@ -1,20 +1,13 @@
 """What crosses the storage boundary, beside the public types."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 
-import numpy as np
-
 from limpet._storage.candidates import Floats
-from limpet._text import words
 from limpet.types import Kind, Scope, State
-
-TERM_COUNT_BITS = 8
-_ROLES = ("user", "assistant", "system", "tool")
 
 
 def digest(*parts: str | None) -> bytes:
@@ -34,42 +27,6 @@ def scope_key(scope: Scope) -> int:
 def slot_key(entity: str | None, key: str | None) -> int:
     """Shared by all the values of one keyed fact; 0 for a memory that has no key."""
     return _number(entity.casefold(), key) if entity and key else 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Analysis:
-    """`terms` holds one little-endian uint64 for each distinct term: its key, then its count."""
-
-    terms: bytes
-    length: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Document:
-    """What is indexed of a memory. Equal documents are stored, analysed and embedded once."""
-
-    text: str
-    label: str = ""
-    speaker: str = ""
-
-    @property
-    def person(self) -> str:
-        """The speaker's name. A role is no name, and would only make all of its turns look alike."""
-        return "" if self.speaker.casefold() in _ROLES else self.speaker
-
-    @cached_property
-    def hash(self) -> bytes:
-        return digest(self.text, self.label, self.speaker)
-
-    @cached_property
-    def analysis(self) -> Analysis:
-        counts = Counter(words.terms(f"{self.person}\n{self.label}\n{self.text}"))
-        most = (1 << TERM_COUNT_BITS) - 1
-        packed = [words.term_key(term) << TERM_COUNT_BITS | min(count, most) for term, count in counts.items()]
-        return Analysis(
-            terms=np.array(packed, "<u8").tobytes(),
-            length=sum(count for term, count in counts.items() if not words.is_stop(term)),
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +50,8 @@ class Selection:
     """Which memories a read may return. Storage applies all of it before any ranking or cut.
 
     `scopes` of None means all. With `narrowest_wins` they run from narrow to wide, and a keyed fact hides
-    the same key in later scopes. Without `as_of`, a version is judged at `now` or at the time it was
+    the same key in later scopes, unless that is pinned.
+    Without `as_of`, a version is judged at `now` or at the time it was
     recorded, whichever is later, so a clock that is set back hides nothing.
     """
 

@@ -14,3 +14,20 @@ STOP_WORDS = frozenset(
     you're you've your yours yourself yourselves
     """.split()  # noqa: SIM905
 )
+
+# What a stemmer cannot undo. Forms that are also common words of their own (left, saw, rose, lay) stay out.
+_IRREGULAR = """
+    become:became begin:began,begun bite:bitten blow:blew,blown break:broke,broken bring:brought build:built
+    buy:bought catch:caught child:children choose:chose,chosen come:came deal:dealt dig:dug draw:drew,drawn
+    drink:drank,drunk drive:drove,driven eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought find:found
+    fly:flew,flown foot:feet forget:forgot,forgotten freeze:froze,frozen get:got,gotten give:gave,given
+    go:went,gone,goes grow:grew,grown hang:hung hear:heard hide:hid,hidden hold:held keep:kept knife:knives
+    know:knew,known lead:led learn:learnt lend:lent lose:lost make:made man:men mean:meant meet:met mouse:mice
+    pay:paid person:people ride:rode,ridden run:ran say:said see:seen seek:sought sell:sold send:sent shelf:shelves
+    shoot:shot show:shown sing:sang,sung sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen
+    swim:swam,swum take:took,taken teach:taught tell:told think:thought throw:threw,thrown tooth:teeth
+    understand:understood wake:woke,woken wear:wore,worn wife:wives win:won woman:women write:wrote,written
+"""
+BASE_FORMS = {
+    form: entry.partition(":")[0] for entry in _IRREGULAR.split() for form in entry.partition(":")[2].split(",")
+}

@@ -1,5 +1,6 @@
 """Mask credentials, and leave the text around them searchable."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ _REREAD = 200
 # A mask changes the context of its neighbours, so passes repeat until one finds nothing. That is nearly
 # always the second; the limit only keeps contrived input from costing quadratic time.
 _MAX_PASSES = 8
+_COLOUR = r"(?:\x1b|\\(?:033|x1[bB]|u001[bB]|e))\[[0-9;]{0,40}[mK]"
+_LIKE_A_PASSWORD = r"(?=\S{0,200}[0-9!@#$%^&*])[!-~]{4,200}"
 
 
 class Masked(NamedTuple):
@@ -23,6 +26,16 @@ class Masked(NamedTuple):
 
 def mask(text: str) -> Masked:
     """Replace each credential with `MASK`. Line numbers are kept, and a second call changes nothing."""
+    masked = _mask_plain(text)
+    if "\x1b" in text or "\\" in text:
+        # Colour codes hide where a word starts. They are dropped only from a text that has a secret among them.
+        uncoloured = _mask_plain(compiled(_COLOUR).sub("", masked.text))
+        if uncoloured.kinds:
+            return Masked(uncoloured.text, tuple(sorted({*masked.kinds, *uncoloured.kinds})))
+    return masked
+
+
+def _mask_plain(text: str) -> Masked:
     kinds: set[str] = set()
     for _ in range(_MAX_PASSES):
         if not (present := _hints_in(text)):
@@ -37,9 +50,13 @@ def mask(text: str) -> Masked:
     return Masked(text, tuple(sorted(kinds)))
 
 
-def mask_field(name: str, value: str) -> Masked:
-    """Mask the whole value if its name says that it is a credential, and otherwise as `mask` does."""
-    if name_hint(name) < Hint.LIKELY or value.strip() in ("", MASK):
+def mask_field(name: str, value: str, labels: Iterable[str] = ()) -> Masked:
+    """Mask the whole value if its name says that it is a credential, and otherwise as `mask` does.
+
+    A label further off, such as a title, counts only for a value that looks like a password.
+    """
+    names = [name, *labels] if compiled(_LIKE_A_PASSWORD).fullmatch(value.strip()) else [name]
+    if all(not each or name_hint(each) < Hint.LIKELY for each in names) or value.strip() in ("", MASK):
         return mask(value)
     return Masked(_cover(value), ("credential",))
 

@@ -12,7 +12,7 @@ from hashlib import blake2b
 
 import Stemmer
 
-from limpet._text.english import STOP_WORDS
+from limpet._text.english import BASE_FORMS, STOP_WORDS
 
 VERSION = 1
 TERM_BITS = 44
@@ -46,9 +46,9 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     for token in tokens(text):
         found += token_terms(token)
-        if _is_unspaced(token) and len(token) > 1:
+        if is_unspaced(token) and len(token) > 1:
             # Many Chinese words are one character long, and a query may be just that word.
-            found += re.findall(f"[{_HAN}]", token)
+            found += han_characters(token)
     return found
 
 
@@ -89,12 +89,21 @@ def term_key(term: str) -> int:
     return int.from_bytes(blake2b(term.encode(), digest_size=8).digest()) >> (64 - TERM_BITS)
 
 
-def _is_unspaced(token: str) -> bool:
+def han_characters(text: str) -> list[str]:
+    return re.findall(f"[{_HAN}]", text)
+
+
+def is_compound(term: str) -> bool:
+    """An identifier or hyphenated word as a whole, rather than one of its parts."""
+    return _PART_BREAK.search(term) is not None
+
+
+def is_unspaced(token: str) -> bool:
     return not token.isascii() and re.match(f"[{UNSPACED}]", token) is not None
 
 
 def _terms_of(token: str) -> tuple[str, ...]:
-    if _is_unspaced(token):
+    if is_unspaced(token):
         return tuple(token[start : start + 2] for start in range(max(len(token) - 1, 1)))
     parts = [part for part in _PART_BREAK.split(token) if part]
     found = [term for part in parts for term in _word_terms(part)]
@@ -126,5 +135,5 @@ def _stem(word: str) -> str:
         return f"~{word}"
     if not hasattr(_stemmers, "english"):
         _stemmers.english = Stemmer.Stemmer("english", 0)
-    stem: str = _stemmers.english.stemWord(word)
+    stem: str = _stemmers.english.stemWord(BASE_FORMS.get(word, word))
     return stem

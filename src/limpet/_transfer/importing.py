@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -84,7 +85,7 @@ class Importer:
         if unlisted := counts["problems"] - len(self._problems):
             notes.append(f"{unlisted:,} more problems are not listed.")
         return Imported(
-            **{name: counts[name] for name in ("files", "added", "known", "outdated", "masked")},
+            **{name: counts[name] for name in ("files", "added", "known", "withheld", "outdated", "masked")},
             problems=tuple(self._problems),
             notes=tuple(notes),
         )
@@ -123,8 +124,8 @@ class Importer:
         # Masked whole, as a private key spans lines and could span passages.
         text, kinds = mask(decode(data))
         file = NoteFile(
-            path=Intake().name("the path", os.fsencode(path.resolve()).decode(errors="replace"), _limits.PATH),
-            at=self._date_in(path.name) or datetime.fromtimestamp(modified, UTC),
+            path=Intake().path(os.path.realpath(path)),
+            at=self._date_in(path.name) or datetime.fromtimestamp(min(max(modified, 0), time.time()), UTC),
             passages=split_markdown(text) if path.suffix.lower() in _MARKDOWN_ENDINGS else split_plain(text),
             secrets=kinds,
         )
@@ -132,7 +133,7 @@ class Importer:
 
     def _date_in(self, name: str) -> datetime | None:
         try:
-            return datetime.fromisoformat(re.findall(r"^\d{4}-\d\d-\d\d(?!\d)", name)[0]).replace(tzinfo=self._zone)
+            return datetime.fromisoformat(re.findall(r"^[12]\d{3}-\d\d-\d\d(?!\d)", name)[0]).replace(tzinfo=self._zone)
         except (IndexError, ValueError):
             return None
 
@@ -148,7 +149,7 @@ class Importer:
                     )
                     continue
                 added = bool(outcome and outcome.added)
-                self._counts["added" if added else "known"] += 1
+                self._counts["added" if added else "known" if outcome else "withheld"] += 1
                 self._counts["masked"] += added and bool(draft.masked)
             place = stream.tell() if isinstance(stream, io.IOBase) and stream.seekable() else 0
             self._progress("reading", self._bytes_read + place, self._bytes_in_all)
@@ -178,7 +179,7 @@ class Importer:
                     conversation = "/".join(filter(None, (self._conversation, line.conversation)))
                 else:
                     conversation = unnamed = unnamed or _conversation_name(path, line)
-                draft = draft_turn(self._session, line.turn, Intake().name("conversation", conversation), self._scope)
+                draft = draft_turn(self._session, line.turn, conversation, self._scope)
             except InvalidInputError as error:
                 self._problem(f"{name}, line {line.line}: {error}")
                 continue
@@ -207,6 +208,6 @@ def _content(line: TurnLine) -> str:
 
 
 def _conversation_name(path: Path | None, first: TurnLine) -> str:
-    """Two files of one name are two conversations, unless they start alike."""
+    """A conversation is known by how it starts, and where that has no time, by its file's name too."""
     stem = os.fsencode(path.stem).decode(errors="replace")[:200] if path and path.is_file() else "import"
-    return f"{stem}-{digest(_content(first)).hex()[:6]}"
+    return f"{'chat' if first.turn.at else stem}-{digest(_content(first)).hex()[:10]}"

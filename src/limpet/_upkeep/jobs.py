@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from limpet import _clock
 from limpet._core.session import EMBED_JOB, PURGE_JOB, SCRUB_JOB, Session
 from limpet._knowledge import forgetting
-from limpet._storage.records import Document
+from limpet._storage.documents import Document
 from limpet.errors import LimpetError
 
 _LEASE = timedelta(minutes=2)

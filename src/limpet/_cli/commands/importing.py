@@ -45,7 +45,7 @@ def _import_one(call: Call, store: "Store", path: str, progress: Progress | None
         # As in a folder, one bad file does not hold up the others.
         return Imported(problems=(mask(str(error)).text,))
     notes = [f"{name}: {note}" if len(call.words) > 1 else note for note in result.notes]
-    if not (result.added or result.known or result.problems):
+    if not (result.added or result.known or result.withheld or result.problems):
         notes.append(f"{name} held nothing to import.")
     return replace(result, notes=tuple(notes))
 
@@ -56,6 +56,7 @@ def _sum(results: list[Imported]) -> Imported:
         added=sum(result.added for result in results),
         known=sum(result.known for result in results),
         outdated=sum(result.outdated for result in results),
+        withheld=sum(result.withheld for result in results),
         masked=sum(result.masked for result in results),
         problems=tuple(dict.fromkeys(problem for result in results for problem in result.problems)),
         notes=tuple(note for result in results for note in result.notes),
@@ -69,6 +70,8 @@ def _summary(result: Imported) -> str:
     if result.outdated:
         counts.append(f"{result.outdated:,} no longer in the files")
     lines = [f"Read {counted(result.files, 'file', 'files')}: {', '.join(counts)}."]
+    if result.withheld:
+        lines.append(f"Left out {counted(result.withheld)} that you had told Limpet to forget.")
     if result.masked:
         lines.append(f"Masked secrets in {counted(result.masked)}.")
     if result.problems:

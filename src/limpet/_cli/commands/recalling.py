@@ -2,7 +2,7 @@
 
 from limpet._cli.command import Call, Command, text_of
 from limpet._cli.describing import day, gist, short_id
-from limpet._cli.flags import FILTERS, Flag, filters, limit, number
+from limpet._cli.flags import FILTERS, Flag, filters, limit, number, switch
 from limpet._cli.tables import table
 from limpet.types import Hits
 
@@ -10,7 +10,7 @@ from limpet.types import Hits
 def _search(call: Call) -> None:
     flags, query = call.flags, text_of(call.words)
     with call.open() as store:
-        hits = store.search(query, limit=flags.limit, mode=flags.mode, **filters(flags))
+        hits = store.search(query, limit=flags.limit, mode=flags.mode, explain=flags.explain, **filters(flags))
     call.reply(hits, lambda: _hit_table(hits, query))
     if not (hits or flags.json):
         call.console.note("Nothing matches.")
@@ -19,10 +19,13 @@ def _search(call: Call) -> None:
 
 
 def _hit_table(hits: Hits, query: str) -> str:
-    rows = [
-        (short_id(hit.memory.id), f"{hit.score:.2f}", hit.matched_via, day(hit.memory.at), gist(hit.memory, query))
-        for hit in hits
-    ]
+    rows: list[tuple[str, ...]] = []
+    for hit in hits:
+        memory = hit.memory
+        rows.append((short_id(memory.id), f"{hit.score:.2f}", hit.matched_via, day(memory.at), gist(memory, query)))
+        if hit.explanation is not None:
+            parts = ", ".join(f"{name} {part:+.2f}" for name, part in hit.explanation.items() if abs(part) >= 0.005)
+            rows.append(("", "", "", "", f"{sum(hit.explanation.values()):.2f} = {parts}"))
     return table(rows, ("ID", "SCORE", "MATCH", "DATE", "TEXT"))
 
 
@@ -37,6 +40,7 @@ SEARCH = Command(
     flags=(
         limit(10),
         Flag("--mode", "MODE", "fts (by words), vector (by meaning) or hybrid (both; the default)", default="hybrid"),
+        switch("--explain", "show what each signal added to each hit's rank"),
         *FILTERS,
     ),
 )

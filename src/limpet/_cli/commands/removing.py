@@ -1,6 +1,7 @@
 """Forgetting, undoing that, and erasing."""
 
 import sys
+from typing import Any
 
 from limpet import _limits
 from limpet._cli import exit_codes
@@ -12,14 +13,18 @@ from limpet._core.checks import shown
 from limpet.errors import InvalidInputError
 from limpet.types import Removed
 
-_CONVERSATION = Flag("--conversation", "NAME", "a whole conversation, instead of an ID")
+_WHOLES = {"conversation": "the whole conversation", "path": "all that was imported from"}
+_TARGETS = (
+    Flag("--conversation", "NAME", "a whole conversation, instead of an ID"),
+    Flag("--path", "FILE", "all that was imported from a file of notes, instead of an ID"),
+)
 
 
 def _forget(call: Call) -> None:
-    id, conversation = _target(call)
+    id, whole = _target(call)
     with call.open() as store:
-        removed = store.forget(id, conversation=conversation)
-    target = short_id(removed.ids[0]) if conversation is None else f"--conversation {shown(conversation)}"
+        removed = store.forget(id, **whole)
+    target = " ".join(f"--{flag} {shown(name)}" for flag, name in whole.items()) or short_id(removed.ids[0])
     outcome = (
         f"Forgot {counted(len(removed.ids))}. To undo within {_limits.UNFORGET_DAYS} days: limpet unforget {target}"
     )
@@ -34,14 +39,14 @@ FORGET = Command(
     summary="Take a memory or a conversation out of recall.",
     details=f"It is erased after {_limits.UNFORGET_DAYS} days; until then, unforget brings it back.",
     example="limpet forget 3f2a9c1e",
-    flags=(_CONVERSATION,),
+    flags=_TARGETS,
 )
 
 
 def _unforget(call: Call) -> None:
-    id, conversation = _target(call)
+    id, whole = _target(call)
     with call.open() as store:
-        memories = store.unforget(id, conversation=conversation)
+        memories = store.unforget(id, **whole)
     call.reply(memories, lambda: f"Brought back {counted(len(memories))}.")
 
 
@@ -53,17 +58,17 @@ UNFORGET = Command(
     summary="Undo forget.",
     details="`limpet list --forgotten` shows what can be brought back.",
     example="limpet unforget 3f2a9c1e",
-    flags=(_CONVERSATION,),
+    flags=_TARGETS,
 )
 
 
 def _erase(call: Call) -> int:
-    id, conversation = _target(call)
+    id, whole = _target(call)
     if not (call.flags.yes or (is_terminal(sys.stdin) and is_terminal(sys.stderr))):
         raise InvalidInputError("erasing cannot be undone, and there is no terminal to ask on; add --yes")
     with call.open() as store:
         if not call.flags.yes:
-            what = f"the whole conversation {shown(conversation)}"
+            what = " ".join(f"{_WHOLES[flag]} {shown(name)}" for flag, name in whole.items())
             if id is not None:
                 # Unlike `get`, `history` also finds what has been forgotten.
                 memory = store.history(id)[-1].memory
@@ -72,7 +77,7 @@ def _erase(call: Call) -> int:
             if not call.console.confirm(f"Erase {what} for good?"):
                 call.console.note("Nothing was erased.")
                 return exit_codes.FAILED
-        removed = store.erase(id, conversation=conversation)
+        removed = store.erase(id, **whole)
     call.reply(removed, lambda: _with_files(f"Erased {counted(len(removed.ids))}.", removed))
     return exit_codes.OK
 
@@ -85,15 +90,15 @@ ERASE = Command(
     summary="Remove a memory or a conversation for good.",
     details="Every version leaves the database at once. Owner only.",
     example="limpet erase --conversation standup-0309 --yes",
-    flags=(_CONVERSATION, switch("--yes", "do not ask; needed when there is no terminal")),
+    flags=(*_TARGETS, switch("--yes", "do not ask; needed when there is no terminal")),
 )
 
 
-def _target(call: Call) -> tuple[str | None, str | None]:
-    id, conversation = next(iter(call.words), None), call.flags.conversation
-    if (id is None) == (conversation is None):
-        raise InvalidInputError("give either the ID of a memory or --conversation NAME")
-    return id, conversation
+def _target(call: Call) -> tuple[str | None, dict[str, Any]]:
+    whole = {flag: name for flag in _WHOLES if (name := getattr(call.flags, flag)) is not None}
+    if len(call.words) + len(whole) != 1:
+        raise InvalidInputError("give either the ID of a memory or --conversation NAME or --path FILE")
+    return next(iter(call.words), None), whole
 
 
 def _with_files(outcome: str, removed: Removed) -> str:

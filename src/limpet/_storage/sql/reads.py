@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from limpet._clock import AFTER_ALL, from_micros, to_micros
+from limpet._storage.documents import Document
 from limpet._storage.protocol import Scopes
-from limpet._storage.records import Census, Document, Selection, digest, scope_key, slot_key
+from limpet._storage.records import Census, Selection, digest, scope_key, slot_key
 from limpet._storage.sql.executor import Executor, placeholders
 from limpet._storage.sql.rows import COLUMNS, CONTENTS, KINDS, SCOPE_COLUMNS, STATES, to_memory, to_scope
 from limpet._storage.sql.selecting import Condition, in_scopes, selected
@@ -41,7 +42,7 @@ class SqlReads:
         rows = self._run(
             f"""SELECT {COLUMNS}, v.num FROM {_BY_VERSION} {CONTENTS}
             AND m.num = v.memory AND v.num IN ({placeholders(keys)})""",
-            keys,
+            tuple(keys),
         )
         return {row[-1]: to_memory(row) for row in rows}
 
@@ -56,8 +57,13 @@ class SqlReads:
         where.add("v.valid_to > ? AND v.valid_to > v.valid_from", to_micros(ending_after))
         return self._newest(where, "ORDER BY v.valid_from")
 
-    def passages_of(self, path: str, scope: Scope) -> list[Memory]:
-        return self._newest(in_scopes([scope]).add("m.path = ?", path), "ORDER BY m.num")
+    def every_value(self, entity: str, key: str, scope: Scope) -> list[Memory]:
+        return self._newest(
+            in_scopes([scope]).add("m.slot = ? AND m.slot <> 0", slot_key(entity, key)), "ORDER BY m.num"
+        )
+
+    def passages_of(self, path: str, scopes: Scopes) -> list[Memory]:
+        return self._newest(in_scopes(scopes).add("m.path = ?", path), "ORDER BY m.num")
 
     def revision_of(self, path: str, scope: Scope) -> int:
         [(revision,)] = self._run(

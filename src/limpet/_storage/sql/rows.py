@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from limpet._clock import AFTER_ALL, from_micros, offset_seconds, to_micros
 from limpet._storage.sql.executor import Row
+from limpet.errors import StorageError
 from limpet.types import Kind, Memory, Origin, Scope, State
 
 # Stored by position: only ever append to these.
@@ -31,6 +32,13 @@ def to_scope(row: Row) -> Scope:
 
 
 def to_memory(row: Row) -> Memory:
+    try:
+        return _to_memory(row)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise StorageError(f"memory {row[0]} is damaged ({error}). Keep a copy, and restore a backup.") from error
+
+
+def _to_memory(row: Row) -> Memory:
     id, kind, text, ref, agent, runtime, task, conversation, speaker, position, path = row[:11]
     version, state, pinned, at, offset, valid_from, valid_to, recorded_from, recorded_to, stored = row[11:21]
     details: dict[str, Any] = json.loads(stored) if stored else {}

@@ -67,7 +67,7 @@ def _add_unshadowed(where: Condition, selection: Selection, keys: list[int]) -> 
     ranks = " ".join(f"WHEN {key} THEN {rank}" for rank, key in enumerate(keys))
     narrower = _add_standing(in_scopes(selection.scopes, "om.scope"), selection, "ov")
     where.add(
-        f"""(m.slot = 0 OR NOT EXISTS (
+        f"""(m.slot = 0 OR v.pinned = 1 OR NOT EXISTS (
             SELECT 1 FROM memories om JOIN versions ov ON ov.memory = om.num
             WHERE om.slot = m.slot AND om.slot <> 0 AND {narrower.sql}
             AND CASE om.scope {ranks} END < CASE m.scope {ranks} END))""",

@@ -9,7 +9,8 @@ from typing import Any
 
 from limpet import _clock
 from limpet._clock import to_micros
-from limpet._storage.records import Author, Document, Lease, digest, scope_key, slot_key
+from limpet._storage.documents import Document
+from limpet._storage.records import Author, Lease, digest, scope_key, slot_key
 from limpet._storage.sql.executor import Executor, placeholders
 from limpet._storage.sql.reads import SqlReads
 from limpet._storage.sql.rows import KINDS, version_values
@@ -51,18 +52,18 @@ class SqlWrites(SqlReads):
         )
         if memory.kind == "turn" and thread is None:
             self._run("UPDATE memories SET thread = num WHERE num = ?", (num,))
-        self._add_version(num, memory, self._document(document), _FIRST_ACTIONS.get(memory.kind, "remember"))
+        self._add_version(num, memory, self._contents(memory, document), _FIRST_ACTIONS.get(memory.kind, "remember"))
 
     def revise(self, memory: Memory, action: str, document: Document | None = None) -> Memory:
         moment = max(self.now, memory.recorded_from)
-        [(num, old_document)] = self._run(
+        [(num, *old_contents)] = self._run(
             """UPDATE versions SET recorded_to = ?
             WHERE memory = (SELECT num FROM memories WHERE id = ?) AND version = ? AND recorded_to IS NULL
-            RETURNING memory, document""",
+            RETURNING memory, document, about_from, about_to""",
             (to_micros(moment), memory.id, memory.version),
         )
         revised = replace(memory, version=memory.version + 1, recorded_from=moment)
-        self._add_version(num, revised, self._document(document) if document else old_document, action)
+        self._add_version(num, revised, self._contents(memory, document) if document else old_contents, action)
         return revised
 
     def erase(self, ids: Sequence[str]) -> None:
@@ -141,6 +142,9 @@ class SqlWrites(SqlReads):
         )
         return (rows[0][0], rows[0][1]) if rows else (None, None)
 
+    def _contents(self, memory: Memory, document: Document) -> list[int]:
+        return [self._document(document), *document.stretch_spoken_of(memory.at)]
+
     def _document(self, document: Document) -> int:
         if known := self._run("SELECT num FROM documents WHERE hash = ?", (document.hash,)):
             return int(known[0][0])
@@ -155,9 +159,10 @@ class SqlWrites(SqlReads):
             **vars(document.analysis),
         )
 
-    def _add_version(self, num: int, memory: Memory, document: int, action: str) -> None:
+    def _add_version(self, num: int, memory: Memory, contents: list[int], action: str) -> None:
+        columns = dict(zip(("document", "about_from", "about_to"), contents, strict=True))
         change = self._journal(action, num, memory.id, memory.version)
-        version = self._insert("versions", memory=num, document=document, change=change, **version_values(memory))
+        version = self._insert("versions", memory=num, change=change, **columns, **version_values(memory))
         for tag in {tag.casefold() for tag in memory.tags}:
             self._run("INSERT INTO tags VALUES (?, ?)", (tag, version))
 

@@ -26,6 +26,9 @@ CREATE TABLE documents (
     label TEXT NOT NULL,
     speaker TEXT NOT NULL,
     length INTEGER NOT NULL,
+    traits INTEGER NOT NULL,
+    speaker_keys INTEGER NOT NULL,
+    sketch BLOB NOT NULL,
     terms BLOB NOT NULL
 ) STRICT;
 CREATE INDEX documents_by_text ON documents (text);
@@ -74,6 +77,8 @@ CREATE TABLE versions (
     valid_to INTEGER NOT NULL,
     recorded_from INTEGER NOT NULL,
     recorded_to INTEGER,
+    about_from INTEGER NOT NULL,
+    about_to INTEGER NOT NULL,
     details TEXT,
     UNIQUE (memory, version)
 ) STRICT;

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limpet._storage.records import TERM_COUNT_BITS
+from limpet._storage.documents import TERM_COUNT_BITS
 from limpet._storage.sql.executor import Executor
 from limpet._text import words
 
 BLOCK = 1024
-# Names what derived data was made with. A store whose format differs is analysed and packed again.
+# Names what derived data was made with. A store whose format differs is analysed and packed again. Changing it
+# takes a migration step too, even an empty one, so that older processes stop writing.
 FORMAT = f"1.{words.VERSION}"
 
 Arrays = dict[str, NDArray[Any]]
@@ -38,9 +39,10 @@ def _columns(rows: list[tuple[Any, ...]], names: list[str]) -> dict[str, Any]:
 
 
 def _read_documents(run: Executor, after: int, last: int, _: str) -> dict[str, Any]:
-    names = ["num", "length", "terms"]
+    names = ["num", "length", "traits", "speaker_keys", "sketch", "terms"]
     rows = run(f"SELECT {', '.join(names)} FROM documents WHERE num > ? AND num <= ?", (after, last))
     columns = _columns(rows, names)
+    columns["sketch"] = np.frombuffer(b"".join(columns["sketch"]), np.uint8)
     entries = np.frombuffer(b"".join(columns["terms"]), "<u8")
     keys = entries >> np.uint64(TERM_COUNT_BITS)
     order = np.argsort(keys, kind="stable")
@@ -66,10 +68,13 @@ _VERSION_COLUMNS = {
     "memory": ("v.memory", "<i4"),
     "document": ("v.document", "<i4"),
     "state": ("v.state", "u1"),
+    "pinned": ("v.pinned", "?"),
     "at": ("v.at", "<i8"),
     "valid_from": ("v.valid_from", "<i8"),
     "valid_to": ("v.valid_to", "<i8"),
     "recorded_from": ("v.recorded_from", "<i8"),
+    "about_from": ("v.about_from", "<i8"),
+    "about_to": ("v.about_to", "<i8"),
     "kind": ("m.kind", "u1"),
     "scope": ("m.scope", "<i8"),
     "slot": ("m.slot", "<i8"),
@@ -89,7 +94,17 @@ def _read_versions(run: Executor, after: int, last: int, _: str) -> dict[str, An
 
 DOCUMENTS = Feed(
     "documents",
-    {"num": "<i4", "length": "<i4", "term": "<u8", "term_size": "<u2", "posting": "<u2", "count": "u1"},
+    {
+        "num": "<i4",
+        "length": "<i4",
+        "traits": "<i4",
+        "speaker_keys": "<i8",
+        "sketch": "u1",
+        "term": "<u8",
+        "term_size": "<u2",
+        "posting": "<u2",
+        "count": "u1",
+    },
     _read_documents,
 )
 VECTORS = Feed("vectors", {"document": "<i4", "pieces": "<i4", "scale": "<f4", "codes": "i1"}, _read_vectors)

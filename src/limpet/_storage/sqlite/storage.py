@@ -3,7 +3,7 @@
 import os
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -45,6 +45,9 @@ class SqliteStorage:
             yield writes
             writes.finish()
 
+    def speakers_among(self, name_keys: Iterable[int], selection: Selection) -> set[int]:
+        return self._index.speakers_among(name_keys, selection)
+
     def candidates(self, probe: Probe, selection: Selection) -> Pool:
         return self._index.candidates(probe, selection)
 
@@ -56,9 +59,10 @@ class SqliteStorage:
         # interrupted rebuild starts again.
         with self._database.transaction() as connection:
             numbers = packs.last_numbers(executor(connection))
-        for block in range(packs.block_of(max(numbers[table] for table in packs.FEEDS)) + 1):
-            with self.write(Author()) as writes:
-                writes.derive_again(block)
+        for step in (SqliteWrites.derive_again, SqliteWrites.pack_again):
+            for block in range(packs.block_of(max(numbers[table] for table in packs.FEEDS)) + 1):
+                with self.write(Author()) as writes:
+                    step(writes, block)
         with self.write(Author()) as writes:
             writes.set_policy("index_format", packs.FORMAT)
             writes.set_policy("index_build", uuid.uuid4().hex)
@@ -81,6 +85,10 @@ class SqliteStorage:
             run = executor(connection)
             faults = [fault for (fault,) in run("PRAGMA integrity_check(3)") if fault != "ok"]
             faults += [f"{table} refers to a missing row" for table, *_ in run("PRAGMA foreign_key_check")[:3]]
+            if not faults:
+                # SQLite does not look inside values.
+                for first in range(1, packs.last_numbers(run)["versions"] + 1, packs.BLOCK):
+                    SqlReads(run).by_keys(range(first, first + packs.BLOCK))
         if faults:
             detail = f"{self.location} is damaged ({'; '.join(faults)}). Keep a copy, and restore a backup."
             return Check(name="database", status="error", detail=detail)

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from limpet._storage.records import Author, Document, Embedding
+from limpet._clock import from_micros
+from limpet._storage.documents import Document
+from limpet._storage.records import Author, Embedding
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sql.writes import SqlWrites
 from limpet._storage.sqlite import packs
@@ -28,16 +30,22 @@ class SqliteWrites(SqlWrites):
             )
 
     def derive_again(self, block: int) -> None:
-        """Analyse one block of documents afresh, and have that block of every feed packed again."""
+        """Analyse one block of documents afresh."""
         rows = self._run(
             """SELECT d.num, t.body, d.label, d.speaker FROM documents d JOIN texts t ON t.num = d.text
             WHERE d.num > ? AND d.num <= ?""",
             (block * packs.BLOCK, (block + 1) * packs.BLOCK),
         )
         for num, text, label, speaker in rows:
-            analysis = vars(Document(text=text, label=label, speaker=speaker).analysis)
+            document = Document(text=text, label=label, speaker=speaker)
+            analysis = vars(document.analysis)
             columns = ", ".join(f"{name} = ?" for name in analysis)
             self._run(f"UPDATE documents SET {columns} WHERE num = ?", (*analysis.values(), num))
+            for version, at, offset in self._run("SELECT num, at, utc_offset FROM versions WHERE document = ?", (num,)):
+                about = document.stretch_spoken_of(from_micros(at, offset))
+                self._run("UPDATE versions SET about_from = ?, about_to = ? WHERE num = ?", (*about, version))
+
+    def pack_again(self, block: int) -> None:
         self._changed_blocks.update((table, block) for table in packs.FEEDS)
 
     def finish(self) -> None:

@@ -1,6 +1,8 @@
 """Keeping the index in step with the database, whichever process wrote to it."""
 
 import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import apsw
@@ -34,13 +36,32 @@ class IndexFollower:
         self._connection: apsw.Connection | None = None
         self._start_afresh()
 
+    def speakers_among(self, name_keys: Iterable[int], selection: Selection) -> set[int]:
+        with self._following(None) as run:
+            known = self._words.speakers.intersection(name_keys)
+            return {key for key in known if self._view(run, selection).has_speaker(key)}
+
     def candidates(self, probe: Probe, selection: Selection) -> Pool:
+        model = None if probe.vector is None or probe.model is None else (probe.model, len(probe.vector))
+        with self._following(model) as run:
+            view = self._view(run, selection)
+            return gather(probe, view, self._versions, self._words, self._vectors if model else None)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+            self._start_afresh()
+
+    @contextmanager
+    def _following(self, model: tuple[str, int] | None) -> Iterator[Executor]:
+        """The index, up to date and to oneself, with the vectors of this model and size if one is given."""
         with self._lock, explained(self._database.location):
             self._connection = self._connection or self._database.connect()
             try:
-                vectors = self._catch_up(self._connection, probe)
-                view = self._view(executor(self._connection), selection)
-                return gather(probe, view, self._versions, self._words, vectors)
+                self._catch_up(self._connection, model)
+                yield executor(self._connection)
             except BaseException as error:
                 # Half a catch-up must not be built on.
                 self._start_afresh()
@@ -50,13 +71,6 @@ class IndexFollower:
                         "Run `limpet doctor --rebuild`."
                     ) from error
                 raise
-
-    def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
-            self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._versions = VersionIndex()
@@ -68,8 +82,7 @@ class IndexFollower:
         self._data_version: int | None = None
         self._numbers: dict[str, int] = {}
 
-    def _catch_up(self, connection: apsw.Connection, probe: Probe) -> VectorIndex | None:
-        wanted = None if probe.vector is None or probe.model is None else (probe.model, len(probe.vector))
+    def _catch_up(self, connection: apsw.Connection, wanted: tuple[str, int] | None) -> None:
         switch = wanted and wanted != (self._vectors and (self._vectors.model, self._vectors.dimensions))
         data_version = connection.execute("PRAGMA data_version").get
         if switch or data_version != self._data_version:
@@ -80,19 +93,18 @@ class IndexFollower:
                 if build != self._build:
                     self._start_afresh()
                 if wanted and (switch or not self._vectors):
-                    self._vectors, self._numbers = VectorIndex(*wanted), {}
+                    self._vectors = VectorIndex(*wanted)
                 self._read_news(run)
             self._build, self._data_version = build, data_version
-        return self._vectors if wanted else None
 
     def _read_news(self, run: Executor) -> None:
         numbers = packs.last_numbers(run)
+        if self._vectors:
+            self._vectors.catch_up(run, numbers["vectors"], numbers["documents"])
         if numbers == self._numbers:
             return
         self._versions.catch_up(run, numbers)
         self._words.catch_up(run, numbers["documents"])
-        if self._vectors:
-            self._vectors.catch_up(run, numbers["vectors"], numbers["documents"])
         self._numbers = numbers
         self._standings.clear()
         self._views.clear()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from limpet._storage.candidates import Floats
+from limpet._storage.candidates import Floats, Vectors
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sqlite import packs
 from limpet._storage.sqlite.index.arrays import Column, Indices, highest, spans
@@ -76,25 +76,18 @@ class VectorIndex:
         scores = self._dot(places, query - pieces.centre)
         return self._document.values.take(places.take(highest(scores, count))).astype(np.intp)
 
-    def cosines(self, query: Floats, pieces: Pieces, documents: Indices) -> tuple[Floats, Floats]:
-        """Each document's best cosine with the query: plain, and seen from the centre."""
-        plain, centred = np.zeros((2, len(documents)), np.float32)
+    def vectors_of(self, documents: Indices, pieces: Pieces) -> Vectors:
         sizes = self.piece_count.values.take(documents)
-        embedded = np.flatnonzero(sizes)
-        if len(embedded):
-            places = spans(self._first_piece.values.take(documents), sizes)
-            codes, scale = (
-                self._codes.values.take(places, axis=0).astype(np.float32),
-                self._scale.values[places],
-            )
-            centre = pieces.centre
-            to_query, to_centre = np.vecdot(codes, query) * scale, np.vecdot(codes, centre) * scale
-            between, square = query @ centre, centre @ centre
-            lengths = np.sqrt(np.maximum((1 - 2 * to_centre + square) * (1 - 2 * between + square), 1e-9))
-            firsts = (np.cumsum(sizes) - sizes)[embedded]
-            plain[embedded] = np.maximum.reduceat(to_query, firsts)
-            centred[embedded] = np.maximum.reduceat((to_query - to_centre - between + square) / lengths, firsts)
-        return plain, centred
+        places = spans(self._first_piece.values.take(documents), sizes)
+        codes = self._codes.values.take(places, axis=0).astype(np.float32)
+        return Vectors(rows=codes, scales=self._scale.values.take(places), sizes=sizes, centre=pieces.centre)
+
+    def among(self, pieces: Pieces, documents: Indices) -> Pieces:
+        """Only those of these documents, seen from the same centre."""
+        places = spans(self._first_piece.values.take(documents), self.piece_count.values.take(documents))
+        excluded = np.ones(len(self._codes), bool)
+        excluded[places] = False
+        return Pieces(np.flatnonzero(~excluded), excluded, pieces.centre)
 
     def _dot(self, places: Indices, vector: Floats) -> Floats:
         # In slices that stay in the processor's cache. `vecdot` starts no threads, which a matrix product may.

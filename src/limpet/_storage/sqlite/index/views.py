@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from limpet._clock import AFTER_ALL, BEFORE_ALL, to_micros
+from limpet._storage.candidates import Mask
 from limpet._storage.records import Selection, scope_key
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sql.rows import KINDS, STATES
@@ -13,8 +13,7 @@ from limpet._storage.sqlite.index.arrays import Indices
 from limpet._storage.sqlite.index.vector_index import Pieces, VectorIndex
 from limpet._storage.sqlite.index.version_index import VersionIndex
 from limpet._storage.sqlite.index.word_index import WordIndex
-
-Mask = NDArray[np.bool_]
+from limpet._text.traits import split_name_keys
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def _shadowed(versions: VersionIndex, keyed: Indices, scope_keys: list[int]) -> 
     slots, slot_of = np.unique(versions["slot"][keyed], return_inverse=True)
     narrowest = np.full(len(slots), len(scope_keys))
     np.minimum.at(narrowest, slot_of, ranks)
-    return keyed.compress(ranks > narrowest[slot_of])
+    return keyed.compress((ranks > narrowest[slot_of]) & ~versions["pinned"][keyed])
 
 
 def filtered(run: Executor, versions: VersionIndex, selection: Selection, mask: Mask) -> Mask:
@@ -88,7 +87,15 @@ class View:
         self._twin_rows, self._twin_documents = self.rows[shared], documents[shared]
         self.documents = len(self.rows) - len(shared)
         self.mean_length = float(words.length.values.take(documents).mean()) if len(documents) else 0.0
-        self._pieces: dict[str, tuple[Pieces, int]] = {}
+        self._words = words
+        self._speaks: dict[int, bool] = {}
+        self._pieces: tuple[VectorIndex, Pieces, int] | None = None
+
+    def has_speaker(self, name_key: int) -> bool:
+        if name_key not in self._speaks:
+            first, last = split_name_keys(self._words.speaker_keys.values[self.has_document])
+            self._speaks[name_key] = bool(((first == name_key) | (last == name_key)).any())
+        return self._speaks[name_key]
 
     def rows_of(self, documents: Indices, most_twins: int) -> Indices:
         """One version for each document, and the newest of the others that have the very same one."""
@@ -101,7 +108,7 @@ class View:
 
     def pieces(self, vectors: VectorIndex) -> tuple[Pieces, int]:
         """The pieces of the selected documents, and how many of those documents have none."""
-        if vectors.model not in self._pieces:
+        if self._pieces is None or self._pieces[0] is not vectors:
             unembedded = np.count_nonzero(self.has_document & (vectors.piece_count.values == 0))
-            self._pieces[vectors.model] = vectors.pieces_of(self.has_document), int(unembedded)
-        return self._pieces[vectors.model]
+            self._pieces = vectors, vectors.pieces_of(self.has_document), int(unembedded)
+        return self._pieces[1:]

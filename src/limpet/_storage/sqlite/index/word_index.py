@@ -1,4 +1,4 @@
-"""Which documents hold which terms."""
+"""Which documents hold which terms, and what else the analyser found in each."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sqlite import packs
 from limpet._storage.sqlite.index.arrays import Column, Indices, spans
+from limpet._text.traits import SKETCH_BYTES, split_name_keys
 from limpet._text.words import TERM_BITS
 
 _MOST_LOOSE_RUNS = 32
@@ -35,6 +36,10 @@ class WordIndex:
 
     def __init__(self) -> None:
         self.length = Column(np.float32)
+        self.traits = Column(np.int32)
+        self.speaker_keys = Column(np.int64)
+        self.sketch = Column(np.uint8, SKETCH_BYTES)
+        self.speakers: set[int] = set()
         self._keys = Column(np.uint64)
         self._starts = Column(np.int64)
         self._starts.resize(1)
@@ -45,7 +50,8 @@ class WordIndex:
         self._last = 0
 
     def catch_up(self, run: Executor, last: int) -> None:
-        self.length.resize(last + 1)
+        for column in (self.length, self.traits, self.speaker_keys, self.sketch):
+            column.resize(last + 1)
         if last // packs.BLOCK > self._whole_runs or self._runs - self._whole_runs > _MOST_LOOSE_RUNS:
             self._drop_loose_runs()
         for arrays in packs.load(run, packs.DOCUMENTS, self._last, last):
@@ -68,7 +74,12 @@ class WordIndex:
         )
 
     def _add_run(self, arrays: dict[str, NDArray[Any]]) -> None:
-        self.length.values[arrays["num"]] = arrays["length"]
+        documents = arrays["num"].astype(np.intp)
+        self.length.values[documents] = arrays["length"]
+        self.traits.values[documents] = arrays["traits"]
+        self.speaker_keys.values[documents] = arrays["speaker_keys"]
+        self.speakers.update(key for both in set(arrays["speaker_keys"].tolist()) for key in split_name_keys(both))
+        self.sketch.values[documents] = arrays["sketch"].reshape(-1, SKETCH_BYTES)
         self._keys.extend(arrays["term"] | np.uint64(self._runs << TERM_BITS))
         self._starts.extend(len(self._documents) + np.cumsum(arrays["term_size"], dtype=np.int64))
         self._documents.extend(arrays["num"].take(arrays["posting"]))

@@ -1,0 +1,65 @@
+"""Which memories a caller means by an id, a conversation or a file."""
+
+import os
+from dataclasses import dataclass
+
+from limpet._core import access, checks
+from limpet._core.access import Caller
+from limpet._core.intake import Intake
+from limpet._core.resolving import resolve
+from limpet._storage.protocol import Reads
+from limpet.errors import InvalidInputError, NotFoundError
+from limpet.types import Memory
+
+
+@dataclass(frozen=True)
+class Target:
+    """As yet unchecked. Exactly one of the first three is given."""
+
+    id: object
+    conversation: object
+    path: object
+    scope: object = None
+
+
+def named(reads: Reads, caller: Caller, target: Target, *, forgotten_too: bool) -> list[Memory]:
+    if [target.id, target.conversation, target.path].count(None) != 2:
+        raise InvalidInputError("give either the id of a memory or a conversation or a file's path")
+    if target.id is not None:
+        return [resolve(reads, caller, target.id, forgotten_too=forgotten_too)]
+    intake, scopes = Intake(), access.readable(reads, caller)
+    if target.conversation is not None:
+        name = intake.name("conversation", target.conversation)
+        found, missing = reads.in_conversation(name, scopes), f"no conversation is called {checks.shown(name)}"
+    else:
+        path = intake.path(os.path.realpath(checks.path("path", target.path)))
+        found, missing = reads.passages_of(path, scopes), f"nothing was imported from {checks.shown(path)}"
+    if scope := intake.scope(target.scope):
+        found = [memory for memory in found if memory.scope == scope]
+    if not any(forgotten_too or memory.state != "forgotten" for memory in found):
+        raise NotFoundError(missing)
+    return found
+
+
+def with_those_alike_in_fate(reads: Reads, caller: Caller, memories: list[Memory]) -> list[Memory]:
+    """The turns that a fact was drawn from say the same thing, and so do the other parts of a split value."""
+    everything = {memory.id: memory for memory in memories}
+    everything |= {part.id: part for memory in memories for part in _parts(reads, memory)}
+    scopes = access.readable(reads, caller)
+    sources = [reads.by_id(id, scopes) for memory in everything.values() for id in memory.sources]
+    return list((everything | {source.id: source for source in sources if source and source.kind == "turn"}).values())
+
+
+def _parts(reads: Reads, memory: Memory) -> list[Memory]:
+    if not (memory.entity and memory.key):
+        return []
+    values = {value.id: value for value in reads.every_value(memory.entity, memory.key, memory.scope)}
+    links = [
+        {value.id, *value.sources}
+        for value in values.values()
+        if len(value.sources) == 1 and value.sources[0] in values and values[value.sources[0]].at == value.at
+    ]
+    family = {memory.id}
+    while joined := [link for link in links if link & family and not link <= family]:
+        family = family.union(*joined)
+    return [value for id, value in values.items() if id in family]

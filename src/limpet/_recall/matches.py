@@ -1,0 +1,131 @@
+"""How a query's words and meaning meet each candidate. The signals are built from this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from limpet._recall.query import Query
+from limpet._storage.candidates import Floats, Integers, Mask, Pool, Vectors
+from limpet._text.traits import Trait, name_key, split_name_keys
+
+_SATURATION = 1.0
+_LENGTH_EFFECT = 0.45
+# In a turn's text, a speaker's name is mostly a greeting.
+_SPEAKER_NAME_WEIGHT = 0.15
+_TINY = 1e-9
+
+
+def of_best(scores: Floats) -> Floats:
+    """Each score as a share of the best, which makes queries comparable."""
+    shares: Floats = np.maximum(scores, 0) / max(scores.max(initial=0), _TINY)
+    return shares
+
+
+def bm25(counts: Floats, relative_lengths: Floats, rarity: Floats) -> Floats:
+    damping = _SATURATION * (1 - _LENGTH_EFFECT) + (_SATURATION * _LENGTH_EFFECT) * relative_lengths
+    scores: Floats = (counts / (counts + damping[:, None])) @ rarity
+    return scores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meaning:
+    """Cosines with the query: of each candidate's best piece, and the `mean` of all its pieces.
+
+    `centred` ones are seen from the mean vector, which takes out what all of a store's texts have in common.
+    """
+
+    cosine: Floats
+    centred: Floats
+    mean: Floats
+    vectors: Vectors
+    firsts: Integers
+    piece_scores: Floats
+
+    @staticmethod
+    def of(query: Floats, vectors: Vectors) -> "Meaning":
+        centre, firsts = vectors.centre, np.cumsum(vectors.sizes) - vectors.sizes
+        to_query = np.vecdot(vectors.rows, query) * vectors.scales
+        to_centre = np.vecdot(vectors.rows, centre) * vectors.scales
+        between, square = float(query @ centre), float(centre @ centre)
+        lengths = np.sqrt(np.maximum((1 + square - 2 * to_centre) * (1 + square - 2 * between), _TINY))
+        centred = (to_query - to_centre + (square - between)) / lengths
+        best = np.zeros((3, len(firsts)), np.float32)
+        if len(embedded := np.flatnonzero(vectors.sizes)):
+            starts = firsts[embedded]
+            best[0, embedded] = np.maximum.reduceat(to_query, starts)
+            best[1, embedded] = np.maximum.reduceat(centred, starts)
+            best[2, embedded] = np.add.reduceat(to_query, starts) / vectors.sizes[embedded]
+        return Meaning(
+            cosine=best[0],
+            centred=best[1],
+            mean=best[2],
+            vectors=vectors,
+            firsts=firsts,
+            piece_scores=to_query,
+        )
+
+    def best_pieces(self, rows: Integers) -> Floats:
+        """The unit vector of the piece by which each of these candidates matched; zero where it has none."""
+        vectors = self.vectors
+        pieces = np.zeros((len(rows), len(vectors.centre)), np.float32)
+        for piece, first, size in zip(pieces, self.firsts[rows].tolist(), vectors.sizes[rows].tolist(), strict=True):
+            if size:
+                place = first + int(self.piece_scores[first : first + size].argmax()) if size > 1 else first
+                np.multiply(vectors.rows[place], vectors.scales[place], out=piece)
+        return pieces
+
+
+class Matches:
+    """Arrays have a row for each candidate; `counts` and the like also have a column for each term."""
+
+    def __init__(self, query: Query, vector: Floats | None, pool: Pool) -> None:
+        self.query, self.pool = query, pool
+        self.size = len(pool.keys)
+        self.is_turn = pool.is_turn
+        self.stands_alone = ~pool.is_turn
+        self.has_turns = bool(pool.is_turn.any())
+
+        first_names, last_names = split_name_keys(pool.speaker_keys[:, None])
+        name_keys = np.array([name_key(key) for key in query.keys], np.int64)
+        self.spoken_by: Mask = (first_names == name_keys) | (last_names == name_keys)
+        self.names_speaker: Mask = self.spoken_by.any(axis=0)
+        self.counts: Floats = np.maximum(pool.term_counts - self.spoken_by, 0)
+        self.has_term: Mask = pool.term_counts > 0
+
+        frequencies = pool.term_frequencies
+        self.rarity: Floats = np.log1p((pool.documents + 0.5 - frequencies) / (frequencies + 0.5)) * query.weights
+        self.rarity[self.names_speaker] *= _SPEAKER_NAME_WEIGHT
+        self._shares = self.rarity / max(float(self.rarity @ (frequencies > 0)), _TINY)
+        self.relative_lengths: Floats = pool.lengths / max(pool.mean_length, 1)
+        self.words = of_best(bm25(self.counts, self.relative_lengths, self.rarity))
+
+        self.meaning = None if vector is None or pool.vectors is None else Meaning.of(vector, pool.vectors)
+        self.closeness = self.words if self.meaning is None else of_best(self.meaning.cosine)
+        if pool.vectors is not None and pool.unembedded:
+            # What still awaits its vector is not to lose by that.
+            self.closeness = np.where(pool.vectors.sizes > 0, self.closeness, self.words)
+
+        # Row -1, for "no such turn", is the padding that `padded` adds.
+        self.before, self.after = pool.before, pool.after
+        self.two_before, self.two_after = (np.append(step, -1)[step] for step in (pool.before, pool.after))
+        self._threads: Integers | None = None
+
+    def has(self, trait: Trait) -> Mask:
+        return (self.pool.traits & trait.value) > 0
+
+    def coverage(self, counts: Floats) -> Floats:
+        """The share of the query that these counts cover, by rarity, among the terms that occur at all."""
+        shares: Floats = (counts > 0) @ self._shares
+        return shares
+
+    def best_in_conversation(self, scores: Floats) -> Floats:
+        if self._threads is None:
+            self._threads = np.sort(self.pool.threads).searchsorted(self.pool.threads)
+        best = np.zeros(self.size, scores.dtype)
+        np.maximum.at(best, self._threads, scores)
+        spread: Floats = best[self._threads] * self.is_turn
+        return spread
+
+
+def padded(values: Floats) -> Floats:
+    return np.concatenate([values, np.zeros((1, *values.shape[1:]), values.dtype)])

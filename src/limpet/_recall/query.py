@@ -1,0 +1,156 @@
+"""What a query says: its terms and how much each matters, the time it names, and what kind of answer it wants."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from limpet._clock import DAY, to_micros
+from limpet._storage.candidates import Floats, Mask
+from limpet._text import chinese, words
+from limpet._text.periods import Period, periods
+
+MOST_TERMS = 64
+_MOST_PERIODS = 3
+_EARLIER_YEARS = 6
+_YEAR = round(365.25 * DAY)
+
+# How much a term counts, beside its rarity.
+_DATE_WORD = 0.3
+_COMPOUND = 0.3
+_STOP_WORD_IN_CAPITALS = 0.5
+_HAN_CHARACTER = 0.5
+_FUNCTION_WORD = 0.1
+
+_ASKS_WHEN = re.compile(
+    r"\b(?:when|how long|since when|(?:what|which) (?:day|date|month|year|time)|how many (?:days|weeks|months|years))\b"
+    "|什么时候|哪天|几号|多久",
+    re.IGNORECASE,
+)
+_ASKS_NUMBER = re.compile(r"\bhow (?:many|much|old|often)\b|多少|几", re.IGNORECASE)
+_ASKS_NAME = re.compile(r"\b(?:where|who|which|names?|called)\b", re.IGNORECASE)
+_ASKS_PAST = re.compile(
+    r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|earlier|earliest|back then|first|"
+    r"before|in the past(?! \w)|(?:my|our|his|her|their|the|'s) old)\b|以前|之前|原来|最初|曾经",
+    re.IGNORECASE,
+)
+_ASKS_PRESENT = re.compile(
+    r"\b(?:now|nowadays|current(?:ly)?|still|so far|these days|latest)\b|现在|目前", re.IGNORECASE
+)
+# "Use to" and "before" are about the past only in a question that is not in the present tense.
+_PRESENT_TENSE = re.compile(r"\b(?:do|does|should|must|can|will|need)\b", re.IGNORECASE)
+_ASKS_ASSISTANT = re.compile(
+    r"\b(?:you(?:'ve|'d| had| have)? (?:\w+ed|said|told|gave|wrote|made)|did you|your|the assistant)\b"
+    "|你(?:之前|上次)?(?:说|推荐|建议|提)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"\b(\w+)(['’]s\b)?")
+_FULL_NAME = re.compile(r"\bI (I|my)\b")
+_SENTENCE_START = re.compile(r"(?:^|[.!?]\s)\W*(\w+)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """`names` marks the terms that name something: capitalised words, numbers and identifiers.
+
+    `periods` are in microseconds. A date without a year stands for several, the likeliest first, and
+    `guessed_periods` counts the unlikelier ones at the end.
+    """
+
+    terms: tuple[str, ...]
+    keys: tuple[int, ...]
+    weights: Floats
+    names: Mask
+    periods: tuple[tuple[int, int], ...]
+    guessed_periods: int
+    unspaced: bool
+    asks_when: bool
+    asks_number: bool
+    asks_name: bool
+    asks_past: bool
+    asks_assistant: bool
+
+
+def analyse(text: str, now: datetime) -> Query:
+    dates = periods(text, now)[:_MOST_PERIODS]
+    weights, names = _weighted_terms(text, dates)
+    # The order among equals is the query's own.
+    terms = tuple(sorted(weights, key=lambda term: -weights[term])[:MOST_TERMS])
+    stretches = [(to_micros(date.start), to_micros(date.end)) for date in dates]
+    guesses = [
+        (start - years * _YEAR, end - years * _YEAR)
+        for date, (start, end) in zip(dates[:1], stretches, strict=False)
+        for years in range(1, _EARLIER_YEARS + 1)
+        if date.yearless
+    ]
+    return Query(
+        terms=terms,
+        keys=tuple(map(words.term_key, terms)),
+        weights=np.array([weights[term] for term in terms], np.float32),
+        names=np.array([term in names for term in terms], bool),
+        periods=(*stretches, *guesses),
+        guessed_periods=len(guesses),
+        unspaced=any(map(words.is_unspaced, terms)),
+        asks_when=bool(_ASKS_WHEN.search(text)),
+        asks_number=bool(_ASKS_NUMBER.search(text)),
+        asks_name=bool(_ASKS_NAME.search(text)),
+        asks_past=bool(_ASKS_PAST.search(text) and not (_ASKS_PRESENT.search(text) or _PRESENT_TENSE.search(text))),
+        asks_assistant=bool(_ASKS_ASSISTANT.search(text)),
+    )
+
+
+def in_first_person(text: str, speakers: set[str]) -> str:
+    """People do not say their own names: "What did I paint?" is nearer to Ana's words than "What did Ana paint?"."""
+
+    def replacement(match: re.Match[str]) -> str:
+        if speakers.isdisjoint(words.terms(match[1])[:1]):
+            return match[0]
+        return "my" if match[2] else "I"
+
+    return _FULL_NAME.sub(r"\1", _WORD.sub(replacement, text))
+
+
+def _weighted_terms(text: str, dates: list[Period]) -> tuple[dict[str, float], set[str]]:
+    weights: dict[str, float] = {}
+    names: set[str] = set()
+    undated = text
+    for date in reversed(dates):
+        start, end = date.span
+        undated = f"{undated[:start]} {undated[end:]}"
+        if not date.relative:
+            # "Yesterday" in a memory is another day than in the query, but "March" is March.
+            weights |= dict.fromkeys(
+                filter(lambda term: not words.is_stop(term), words.terms(text[start:end])), _DATE_WORD
+            )
+    openers = set(_SENTENCE_START.findall(undated))
+    for token in words.tokens(undated):
+        for term, weight, is_name in _terms_of(token, token in openers):
+            weights[term] = max(weight, weights.get(term, 0))
+            if is_name:
+                names.add(term)
+    return weights or dict.fromkeys(words.query_terms(text), 1.0), names
+
+
+def _terms_of(token: str, opens_sentence: bool) -> Iterator[tuple[str, float, bool]]:
+    terms = words.token_terms(token)
+    if words.is_unspaced(token):
+        marked = chinese.FUNCTION_WORDS.sub(lambda match: " " * len(match[0]), token)
+        for start, pair in enumerate(terms):
+            yield pair, _FUNCTION_WORD if " " in marked[start : start + 2] else 1.0, False
+        for character in words.han_characters(marked):
+            yield character, _HAN_CHARACTER, False
+        return
+    has_digit = any(map(str.isdigit, token))
+    capitalised = token[opens_sentence:] != token[opens_sentence:].lower()
+    for place, term in enumerate(terms):
+        if words.is_stop(term):
+            if len(token) > 1 and token.isupper():
+                yield term, _STOP_WORD_IN_CAPITALS, False
+            continue
+        whole = words.is_compound(term)
+        if has_digit or "_" in token:
+            yield term, 1.0, whole or (place == 0 and not words.is_compound(terms[-1]))
+        else:
+            yield term, _COMPOUND if whole and not capitalised else 1.0, capitalised and not whole

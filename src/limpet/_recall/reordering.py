@@ -1,0 +1,86 @@
+"""What depends on pairs of candidates: the newer of two statements goes first, and near-repeats go back."""
+
+import numpy as np
+
+from limpet._recall.matches import Matches
+from limpet._recall.signals import in_period
+from limpet._storage.candidates import Floats, Integers, Mask
+from limpet._text.traits import Trait, figures, owned_subject, subject_key
+
+# Only the few best compete: this many, and no further than this behind the first.
+_RIVALS = 3
+_REACH = 2.5
+# Two statements are on one matter if they share this much of their words, or are this close in meaning.
+_SAME_WORDS = 0.4
+_SAME_MEANING = 0.8
+# Or if they stand this far above all the rest, and are at least related.
+_APART = 2.0
+_RELATED = 0.4
+_LEAD = 0.01
+
+_REPEAT = 0.85
+_REPEAT_PENALTY = 2.5
+
+
+def shared_words(sketches: Integers) -> Floats:
+    """The Jaccard index of each pair's terms, estimated."""
+    used = sketches > 0
+    agree = ((sketches[:, None] == sketches) & used).sum(axis=2)
+    counts = used.astype(np.float32)
+    either = counts.sum(axis=1)
+    shares: Floats = agree / np.maximum(either[:, None] + either - counts @ counts.T, 1)
+    return shares
+
+
+def lifts(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
+    """What takes each just past an older statement on its matter, or a newer if the past is asked about.
+
+    `rows` are in order, the best first.
+    """
+    lifted = totals.copy()
+    count = int((totals[:_RIVALS] > totals[0] - _REACH).sum())
+    if count > 1:
+        apart = count == len(rows) or totals[count - 1] - totals[count] >= _APART
+        at = m.pool.at[rows[:count]] * (-1 if m.query.asks_past else 1)
+        replaces = (at[:, None] > at) & _same_matter(m, rows[:count], shared[:count, :count], apart=apart)
+        for place in at.argsort():
+            lifted[place] = lifted[:count].max(initial=lifted[place] - _LEAD, where=replaces[place]) + _LEAD
+    return (lifted - totals).round(6)
+
+
+def _same_matter(m: Matches, rows: Integers, shared: Floats, *, apart: bool) -> Mask:
+    """Whether each, by row, may take the place of each other, by column."""
+    same_frame = shared >= _SAME_WORDS
+    if m.meaning:
+        pieces = m.meaning.best_pieces(rows)
+        same: Mask = same_frame | (pieces @ pieces.T >= (_RELATED if apart else _SAME_MEANING))
+    else:
+        same = same_frame | apart
+    # To someone who asks about freezer 2, freezer 3 is another matter. So is the upload limit, to someone
+    # who asks about the rate limit: the same frame, without a word that was asked for.
+    terms = m.has_term[rows]
+    lacks = ~terms[:, None] & terms
+    same &= ~(lacks & m.query.names).any(axis=2) & ~(same_frame & lacks.any(axis=2))
+    # And where Ana's sister lives is no news of where Ana lives.
+    subjects = owned_subject(m.pool.traits[rows])
+    asked = {0, *map(subject_key, m.query.keys)}
+    same &= (subjects[:, None] == subjects) | np.array([[subject in asked] for subject in subjects.tolist()])
+
+    # Within one conversation a later turn more often replies than revises, and people revise only themselves.
+    threads, speakers, at = m.pool.threads[rows], m.pool.speaker_keys[rows], m.pool.at[rows]
+    same &= (threads[:, None] != threads) | (same_frame & (at[:, None] != at))
+    same &= (speakers[:, None] == speakers) | (speakers[:, None] == 0) | (speakers == 0)
+    by_assistant = m.has(Trait.BY_ASSISTANT)[rows]
+    same &= by_assistant[:, None] <= by_assistant
+    if (timely := in_period(m)) is not None:
+        same &= timely[rows, None] >= timely[rows]
+    return same
+
+
+def repeat_penalties(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
+    """For each that says what a better one says, with the same figures and negations. None is dropped."""
+    numbers = figures(m.pool.traits[rows])
+    places = np.lexsort((-rows, -m.pool.at[rows], -totals)).argsort()
+    repeats = (shared >= _REPEAT) & (numbers[:, None] == numbers) & (places[:, None] > places)
+    penalties: Floats = repeats.any(axis=1) * -_REPEAT_PENALTY
+    return penalties

@@ -1,0 +1,232 @@
+"""The signals: small pure functions that each give every candidate a number, or None where they do not apply.
+
+A candidate's rank comes from their weighted sum. `evals/fit.py` fits the weights, and `--explain` shows the parts.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limpet._clock import DAY
+from limpet._recall.matches import Matches, bm25, of_best, padded
+from limpet._text.traits import Trait
+
+Values = NDArray[Any] | None
+Signal = Callable[[Matches], Values]
+
+_WEEK = 7 * DAY
+_GUESSED_YEAR = 0.7
+
+
+# By words
+
+
+def words(m: Matches) -> Values:
+    return m.words
+
+
+def words_alone(m: Matches) -> Values:
+    """A fact or a passage has no neighbours to speak for it, so its own match counts for more."""
+    return m.words * m.stands_alone
+
+
+def names(m: Matches) -> Values:
+    """The share of the query's names, numbers and identifiers that it mentions or is spoken by."""
+    return m.has_term[:, m.query.names].mean(axis=1) if m.query.names.any() else None
+
+
+def words_around(m: Matches) -> Values:
+    """BM25 of the five turns with this one in the middle."""
+    if not m.has_turns:
+        return None
+    table = padded(np.column_stack([m.counts, m.relative_lengths / 5]))
+    window = table[:-1] + table[m.before] + table[m.after] + table[m.two_before] + table[m.two_after]
+    return of_best(bm25(window[:, :-1], window[:, -1], m.rarity)) * m.is_turn
+
+
+def coverage_so_far(m: Matches) -> Values:
+    """What it covers together with the two turns that it follows on from."""
+    if not m.has_turns:
+        return None
+    counts = padded(m.counts)
+    return m.coverage(m.counts + counts[m.before] + counts[m.two_before]) * m.is_turn
+
+
+def brings_up(m: Matches) -> Values:
+    """What it covers that the two turns before it did not: the turn that raises a matter has the news."""
+    if not m.has_turns:
+        return None
+    counts = padded(m.counts)
+    return m.coverage(m.counts * (counts[m.before] + counts[m.two_before] == 0)) * m.is_turn
+
+
+def answers_words(m: Matches) -> Values:
+    """How well the question that it replies to matches."""
+    return padded(m.words * m.has(Trait.ASKS))[m.before] if m.has_turns else None
+
+
+def conversation_words(m: Matches) -> Values:
+    return m.best_in_conversation(m.words) if m.has_turns else None
+
+
+# By meaning
+
+
+def meaning(m: Matches) -> Values:
+    return m.closeness
+
+
+def meaning_alone(m: Matches) -> Values:
+    return m.closeness * m.stands_alone
+
+
+def meaning_with_assistant(m: Matches) -> Values:
+    """A message to or from an assistant is complete in itself, as people's chat seldom is."""
+    return m.closeness * (m.is_turn & (m.pool.speaker_keys == 0)) if m.has_turns else None
+
+
+def meaning_centred(m: Matches) -> Values:
+    return of_best(m.meaning.centred) if m.meaning else None
+
+
+def meaning_throughout(m: Matches) -> Values:
+    return of_best(m.meaning.mean) if m.meaning else None
+
+
+def meaning_before(m: Matches) -> Values:
+    return padded(m.closeness)[m.before] if m.has_turns else None
+
+
+def meaning_after(m: Matches) -> Values:
+    return padded(m.closeness)[m.after] if m.has_turns else None
+
+
+def answers_meaning(m: Matches) -> Values:
+    return padded(m.closeness * m.has(Trait.ASKS))[m.before] if m.has_turns else None
+
+
+def conversation_meaning(m: Matches) -> Values:
+    return m.best_in_conversation(m.closeness) if m.has_turns else None
+
+
+# By who speaks
+
+
+def speaker(m: Matches) -> Values:
+    return m.spoken_by.max(axis=1) if m.names_speaker.any() else None
+
+
+def first_named_speaker(m: Matches) -> Values:
+    """In "What did Ana tell Ben?" the words sought are Ana's."""
+    return m.spoken_by[:, m.names_speaker.argmax()] if m.names_speaker.any() else None
+
+
+def by_person(m: Matches) -> Values:
+    return m.pool.speaker_keys > 0 if m.has_turns else None
+
+
+def by_assistant(m: Matches) -> Values:
+    """Tools and system prompts too."""
+    return m.has(Trait.BY_ASSISTANT) | m.has(Trait.BY_MACHINE) if m.has_turns and not m.query.asks_assistant else None
+
+
+def assistant_asked_for(m: Matches) -> Values:
+    return m.has(Trait.BY_ASSISTANT) if m.query.asks_assistant else None
+
+
+def alone(m: Matches) -> Values:
+    return m.stands_alone
+
+
+# By what kind of text it is
+
+
+def length(m: Matches) -> Values:
+    """Longer says more, up to a point. An assistant is always long, which says nothing."""
+    return (np.log1p(np.minimum(m.pool.lengths, 30)) - 2.5) * ~m.has(Trait.BY_ASSISTANT)
+
+
+def is_question(m: Matches) -> Values:
+    return m.has(Trait.ENDS_ASKING) & (m.pool.speaker_keys > 0) if m.has_turns else None
+
+
+def opens_conversation(m: Matches) -> Values:
+    return m.pool.opens_thread & m.is_turn if m.has_turns else None
+
+
+def tells_when(m: Matches) -> Values:
+    return m.has(Trait.TELLS_TIME) if m.query.asks_when else None
+
+
+def tells_number(m: Matches) -> Values:
+    return m.has(Trait.HAS_NUMBER) if m.query.asks_number else None
+
+
+def tells_name(m: Matches) -> Values:
+    return m.has(Trait.HAS_NAME) if m.query.asks_name else None
+
+
+# By time
+
+
+def _best_over_periods(m: Matches, fit: Callable[[Any, Any], NDArray[Any]]) -> Values:
+    if not m.query.periods:
+        return None
+    starts, ends = np.array(m.query.periods).T[:, :, None]
+    fits = fit(starts, ends).astype(np.float32)
+    fits[len(fits) - m.query.guessed_periods :] *= _GUESSED_YEAR
+    best: NDArray[Any] = fits.max(axis=0)
+    return best
+
+
+def in_period(m: Matches) -> Values:
+    """Said in the time that the query names, unless it is about another; or about that time."""
+    pool = m.pool
+
+    def fit(start: Any, end: Any) -> NDArray[Any]:
+        shared = np.maximum(np.minimum(pool.about_to, end) - np.maximum(pool.about_from, start), 0)
+        about = np.sqrt(shared / np.maximum(pool.about_to - pool.about_from, 1))
+        said = ((pool.at >= start) & (pool.at < end)) * np.where(pool.about_to > pool.about_from, 0.5, 1)
+        best: NDArray[Any] = np.maximum(about, said)
+        return best
+
+    return _best_over_periods(m, fit)
+
+
+def near_period(m: Matches) -> Values:
+    """People tell of things in the days after them, and less often before."""
+    at = m.pool.at
+    return _best_over_periods(
+        m, lambda start, end: np.exp(np.minimum(np.minimum(3 * (at - start), end - at), 0) / _WEEK)
+    )
+
+
+BY_WORDS = (
+    words, words_alone, names, words_around, coverage_so_far, brings_up, answers_words, conversation_words,
+)  # fmt: skip
+BY_MEANING = (
+    meaning, meaning_alone, meaning_with_assistant, meaning_centred, meaning_throughout, meaning_before, meaning_after,
+    answers_meaning, conversation_meaning,
+)  # fmt: skip
+ALWAYS = (
+    speaker, first_named_speaker, by_person, by_assistant, assistant_asked_for, alone,
+    length, is_question, opens_conversation, tells_when, tells_number, tells_name,
+    in_period, near_period,
+)  # fmt: skip
+
+SIGNALS: dict[str, tuple[Signal, ...]] = {
+    "hybrid": (*BY_WORDS, *BY_MEANING, *ALWAYS),
+    "fts": (*BY_WORDS, *ALWAYS),
+    "vector": (*BY_MEANING, *ALWAYS),
+}
+
+
+def measure(m: Matches, mode: str) -> NDArray[np.float32]:
+    """A row for each of the mode's signals, and a column for each candidate."""
+    values = np.zeros((len(SIGNALS[mode]), m.size), np.float32)
+    for row, signal in enumerate(SIGNALS[mode]):
+        if (value := signal(m)) is not None:
+            values[row] = value
+    return values
