@@ -35,7 +35,11 @@ _ANSWERED = {
     "mixed: notes": 1.5,
     "mixed: chinese": 1.0,
 }
-_UNANSWERED = {"unrelated, for fitting": 1.0, "notes, unanswerable": 0.2, "chinese, unanswerable": 0.2}
+_UNANSWERED = dict.fromkeys(
+    ("unrelated, for fitting", "near misses, for fitting", "notes, unanswerable", "chinese, unanswerable"), 1.0
+)
+# A near miss looks like a paraphrase. It should score low, but silencing it would silence those too.
+_NEAR_MISS_IN_SILENCING = 0.1
 # Nearly all of LoCoMo's questions name a speaker, which makes them no lesson in telling answered from not.
 _EASILY_ANSWERED = 0.15
 _PENALTY = 1.0
@@ -99,7 +103,8 @@ def fit(every: Sequence[Example], mode: str) -> Weights:
         if "locomo" in example.set or "facts" in example.set:
             weight *= _EASILY_ANSWERED
         if example.set in _UNANSWERED or example.relevant[order].any():
-            queries.append((found, example.set in _ANSWERED, weight))
+            near_miss = example.set in _UNANSWERED and not example.set.startswith("unrelated")
+            queries.append((found, example.set in _ANSWERED, weight * (_NEAR_MISS_IN_SILENCING if near_miss else 1)))
         hits += [(found | {"behind_best": totals.max() - totals[row]}, example.relevant[row], weight) for row in order]
     names = [signal.__name__ for signal in signals.SIGNALS[mode]]
     return Weights(mode, _named(names, of_signals), _log_odds(queries), _log_odds(hits))

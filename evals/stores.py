@@ -45,12 +45,18 @@ class Stores:
 
 
 @contextmanager
-def stores_of(suites: list[Suite], keep_in: Path | None = None) -> Iterator[Stores]:
-    """With the built-in model and default settings, whatever the user's are."""
-    with tempfile.TemporaryDirectory(prefix="limpet-eval-") as home, cached_vectors():
+def default_settings() -> Iterator[Path]:
+    """An empty home and the built-in model, whatever the user's settings are."""
+    with tempfile.TemporaryDirectory(prefix="limpet-eval-") as home:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("LIMPET_")}
         with mock.patch.dict(os.environ, environment | {"LIMPET_HOME": home}, clear=True):
             with limpet.open() as store:
                 if problems := [check.detail for check in store.check() if check.status != "ok"]:
                     sys.exit(problems[0])
-            yield Stores(keep_in or Path(home), suites)
+            yield Path(home)
+
+
+@contextmanager
+def stores_of(suites: list[Suite], keep_in: Path | None = None) -> Iterator[Stores]:
+    with default_settings() as home, cached_vectors():
+        yield Stores(keep_in or home, suites)

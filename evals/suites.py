@@ -110,6 +110,7 @@ def _tiny(*sets: list[Corpus]) -> Iterator[Suite]:
                 )
                 trials = [
                     Trial("tiny stores", [question for question in asked if question.evidence]),
+                    Trial("near misses, for fitting", [question for question in asked if not question.evidence][::6]),
                     Trial("unrelated, for fitting", chance.sample(others, 2 * size if size < 8 else 16)),
                 ]
                 yield Suite(f"tiny-{corpus.name}-{chance.getrandbits(24):06x}", fold, items, trials)

@@ -215,3 +215,11 @@ def test_mcp_hands_over_and_prints_nothing(cli, monkeypatch):
     monkeypatch.setattr("limpet._mcp.server.serve_stdio", lambda *arguments: calls.append(arguments))
     ran = cli("mcp", "--agent", "ada", "--database", "x.db")
     assert (ran.code, ran.out, calls) == (0, "", [("x.db", limpet.Scope(agent="ada"), "limpet")])
+
+
+def test_explain_shows_what_each_signal_added(cli, remember):
+    remember("We deploy on Thursdays")
+    [hit] = cli("search", "deploy", "--explain", "--json").json
+    assert hit["explanation"]["words"] > 0
+    assert f"words {hit['explanation']['words']:+.2f}" in cli("search", "deploy", "--explain").out
+    assert "words +" not in cli("search", "deploy").out

@@ -4,12 +4,13 @@ import random
 from contextlib import suppress
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 import limpet
 from limpet import Scope, Turn
 from limpet._storage.sqlite import packs
-from limpet._storage.sqlite.index import vector_index, word_index
+from limpet._storage.sqlite.index import sign_bits, vector_index, word_index
 
 WORDS = ["anchor", "buoy", "cleat", "davit", "ensign", "fender"]
 TAGS = ["red", "green"]
@@ -83,3 +84,19 @@ def test_the_sign_bit_shortcut_finds_the_nearest_and_obeys_filters(stub, open_st
         assert ours.search(line, mode="vector")[0].memory.text == line
     for line in chance.sample(lines[1500:], 20):
         assert {hit.memory.scope.team for hit in ours.search(line, mode="vector")} <= {"ours"}
+
+
+@pytest.mark.parametrize(("size", "dimensions"), [(1000, 384), (777, 12), (65, 8)])
+def test_the_bit_sliced_vote_is_the_plain_count(size, dimensions, monkeypatch):
+    monkeypatch.setattr(sign_bits, "_WORDS_AT_ONCE", 4)
+    chance = np.random.default_rng(size)
+    codes = chance.integers(-127, 128, (size, dimensions), np.int8)
+    query, allowed, bits = chance.normal(size=dimensions), chance.random(size) < 0.6, sign_bits.SignBits()
+    for grown_to in (size // 3, size * 2 // 3, size - 1, size):
+        bits.catch_up(codes[:grown_to], np.ones(grown_to, np.float32))
+
+    offsets = query - bits._mean
+    voters = np.abs(offsets).argsort()[-(64 if dimensions > 64 else 8) :]
+    votes = ((codes > bits._mean) == (offsets >= 0))[:, voters].sum(axis=1)
+    expected = np.flatnonzero(allowed & (votes >= np.sort(votes[allowed])[-20]))
+    assert bits.nearest(query, [(sign_bits.as_bits(allowed), 20)]).tolist() == expected.tolist()

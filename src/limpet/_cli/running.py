@@ -1,8 +1,10 @@
 """One run of the program, and the one place where a failure becomes a message and an exit code."""
 
+import gc
 import logging
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from limpet._cli import exit_codes, parsing
 from limpet._cli.command import Call
@@ -30,6 +32,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             code, message = _explained(error)
             console.error(message)
         return code
+
+
+def run_as_program() -> NoReturn:
+    """A command makes many objects as it starts and frees few, so collecting them would only slow it down."""
+    gc.set_threshold(100_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _run(arguments: Sequence[str], console: Console) -> int:

@@ -1,7 +1,7 @@
 """The scope rule, written once: what a caller reads, where it saves and what it may change."""
 
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from limpet._storage.protocol import Reads, Writes
@@ -22,7 +22,7 @@ class Caller:
     task: str | None = None
     connected: bool = False
 
-    @property
+    @cached_property
     def is_owner(self) -> bool:
         return not self.connected and self.scope == Scope()
 

@@ -49,14 +49,14 @@ class Session:
     def write(self) -> AbstractContextManager[Writes]:
         return self.storage.write(self.caller.author)
 
-    def select(self, reads: Reads, filters: Filters) -> Selection:
+    def select(self, filters: Filters) -> Selection:
         intake = Intake()
         since, until = checks.moment("since", filters.since), checks.moment("until", filters.until)
         if since and until and since > until:
             raise InvalidInputError("since is later than until")
         return Selection(
             now=_clock.now(),
-            scopes=access.readable(reads, self.caller, intake.scope(filters.scope)),
+            scopes=self._readable(intake.scope(filters.scope)),
             narrowest_wins=not self.caller.is_owner,
             as_of=checks.moment("as_of", filters.as_of),
             kinds=checks.kinds(filters.kinds),
@@ -65,3 +65,9 @@ class Session:
             until=until,
             conversation=intake.optional_name("conversation", filters.conversation),
         )
+
+    def _readable(self, within: Scope | None) -> tuple[Scope, ...] | None:
+        if within is None and self.caller.is_owner:
+            return None
+        with self.read() as reads:
+            return access.readable(reads, self.caller, within)

@@ -29,8 +29,8 @@ def page(
     forgotten: object,
 ) -> list[Memory]:
     size = checks.whole_number("limit", limit, _limits.RESULTS)
+    selection = session.select(filters)
     with session.read() as reads:
-        selection = session.select(reads, filters)
         if checks.flag("forgotten", forgotten):
             session.caller.must_be_owner("list what was forgotten")
             selection = replace(selection, state="forgotten", any_validity=not selection.as_of)
@@ -40,8 +40,8 @@ def page(
 
 def stats(session: Session) -> Stats:
     model = session.embeddings.model
+    selection = session.select(Filters())
     with session.read() as reads:
-        selection = session.select(reads, Filters())
         census = reads.census(selection, model)
         forgotten = reads.census(replace(selection, state="forgotten", any_validity=True), model)
     return Stats(

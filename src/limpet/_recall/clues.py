@@ -17,14 +17,14 @@ _TINY = 1e-9
 def clues(m: Matches, mode: str, leaders: Integers) -> dict[str, float]:
     """`leaders` are the rows of the best few candidates, the best first."""
     query, pool, best = m.query, m.pool, leaders[0]
-    at = pool.at[leaders]
+    times = pool.at[leaders].tolist()
     found = {
         "constant": 1.0,
         "store_size": math.log(min(pool.documents, 2000)),
         "query_size": math.log1p(min(query.weights.sum(), 12)),
         "is_turn": float(m.is_turn[best]),
-        "names_speaker": float(m.names_speaker.any()),
-        "in_period": float(any(((at >= start) & (at < end)).any() for start, end in query.periods)),
+        "names_speaker": float(m.has_named_speaker),
+        "in_period": float(any(start <= at < end for at in times for start, end in query.periods)),
     }
     if mode != "vector":
         # A term that occurs nowhere counts as much as one that occurs once.

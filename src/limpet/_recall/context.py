@@ -31,8 +31,8 @@ def build(
 
 
 def _pins(session: Session) -> list[Memory]:
+    selection = replace(session.select(Filters()), pinned_only=True)
     with session.read() as reads:
-        selection = replace(session.select(reads, Filters()), pinned_only=True)
         return reads.page(selection, _limits.RESULTS, None, oldest_first=True)
 
 

@@ -1,5 +1,6 @@
 """How a query's words and meaning meet each candidate. The signals are built from this."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ _TINY = 1e-9
 
 def of_best(scores: Floats) -> Floats:
     """Each score as a share of the best, which makes queries comparable."""
-    shares: Floats = np.maximum(scores, 0) / max(scores.max(initial=0), _TINY)
+    shares: Floats = np.maximum(scores, 0) / float(np.maximum.reduce(scores, initial=_TINY))
     return shares
 
 
@@ -78,18 +79,21 @@ class Meaning:
 class Matches:
     """Arrays have a row for each candidate; `counts` and the like also have a column for each term."""
 
-    def __init__(self, query: Query, vector: Floats | None, pool: Pool) -> None:
+    def __init__(self, query: Query, vector: Floats | None, speakers: Collection[int], pool: Pool) -> None:
         self.query, self.pool = query, pool
         self.size = len(pool.keys)
         self.is_turn = pool.is_turn
         self.stands_alone = ~pool.is_turn
-        self.has_turns = bool(pool.is_turn.any())
 
-        first_names, last_names = split_name_keys(pool.speaker_keys[:, None])
-        name_keys = np.array([name_key(key) for key in query.keys], np.int64)
-        self.spoken_by: Mask = (first_names == name_keys) | (last_names == name_keys)
-        self.names_speaker: Mask = self.spoken_by.any(axis=0)
-        self.counts: Floats = np.maximum(pool.term_counts - self.spoken_by, 0)
+        self.spoken_by: Mask = np.zeros(pool.term_counts.shape, bool)
+        self.counts: Floats = pool.term_counts
+        self.names_speaker: Mask = np.array([name_key(key) in speakers for key in query.keys], bool)
+        self.has_named_speaker = bool(speakers)
+        if speakers:
+            first_names, last_names = split_name_keys(pool.speaker_keys[:, None])
+            name_keys = np.array([name_key(key) for key in query.keys], np.int64)
+            self.spoken_by = (first_names == name_keys) | (last_names == name_keys)
+            self.counts = np.maximum(pool.term_counts - self.spoken_by, 0)
         self.has_term: Mask = pool.term_counts > 0
 
         frequencies = pool.term_frequencies
@@ -105,10 +109,7 @@ class Matches:
             # What still awaits its vector is not to lose by that.
             self.closeness = np.where(pool.vectors.sizes > 0, self.closeness, self.words)
 
-        # Row -1, for "no such turn", is the padding that `padded` adds.
-        self.before, self.after = pool.before, pool.after
-        self.two_before, self.two_after = (np.append(step, -1)[step] for step in (pool.before, pool.after))
-        self._threads: Integers | None = None
+        self.context = Surroundings(self) if pool.is_turn.any() else None
 
     def has(self, trait: Trait) -> Mask:
         return (self.pool.traits & trait.value) > 0
@@ -118,14 +119,36 @@ class Matches:
         shares: Floats = (counts > 0) @ self._shares
         return shares
 
-    def best_in_conversation(self, scores: Floats) -> Floats:
-        if self._threads is None:
-            self._threads = np.sort(self.pool.threads).searchsorted(self.pool.threads)
-        best = np.zeros(self.size, scores.dtype)
-        np.maximum.at(best, self._threads, scores)
-        spread: Floats = best[self._threads] * self.is_turn
-        return spread
 
+class Surroundings:
+    """What the turns around each candidate have. Zero where there is no such turn."""
 
-def padded(values: Floats) -> Floats:
-    return np.concatenate([values, np.zeros((1, *values.shape[1:]), values.dtype)])
+    def __init__(self, m: Matches) -> None:
+        pool = m.pool
+        # One table, a column for each candidate and a last one of zeros, which is where a neighbour of -1 leads.
+        table = np.zeros((4 + m.counts.shape[1], m.size + 1), np.float32)
+        own = table[:, :-1]
+        own[0], own[1], own[2], own[3], own[4:] = (
+            m.words,
+            m.closeness,
+            m.has(Trait.ASKS),
+            m.relative_lengths,
+            m.counts.T,
+        )
+        steps = np.full((2, m.size + 1), -1)
+        steps[0, :-1], steps[1, :-1] = pool.before, pool.after
+        before, after = table.take(pool.before, axis=1), table.take(pool.after, axis=1)
+        earlier = before[3:] + table[3:].take(steps[0].take(pool.before), axis=1)
+        window = own[3:] + earlier + after[3:] + table[3:].take(steps[1].take(pool.after), axis=1)
+
+        self.words_before, self.closeness_before, self.asked = before[:3]
+        self.closeness_after: Floats = after[1]
+        self.earlier_counts: Floats = earlier[1:].T
+        self.window_counts: Floats = window[1:].T
+        self.window_lengths: Floats = window[0] / 5
+
+        threads = np.sort(pool.threads).searchsorted(pool.threads)
+        best = np.zeros((2, m.size), np.float32)
+        np.maximum.at(best[0], threads, own[0])
+        np.maximum.at(best[1], threads, own[1])
+        self.best_words, self.best_closeness = best.take(threads, axis=1) * m.is_turn

@@ -19,11 +19,14 @@ _YEAR = round(365.25 * DAY)
 
 # How much a term counts, beside its rarity.
 _DATE_WORD = 0.3
+# "Yesterday" in a memory is another day than in the query, but March is March, and Friday is Friday.
+_RELATIVE_WORD = 0.02
 _COMPOUND = 0.3
 _STOP_WORD_IN_CAPITALS = 0.5
 _HAN_CHARACTER = 0.5
 _FUNCTION_WORD = 0.1
 
+_WEEKDAYS = frozenset(words.terms("monday tuesday wednesday thursday friday saturday sunday"))
 _ASKS_WHEN = re.compile(
     r"\b(?:when|how long|since when|(?:what|which) (?:day|date|month|year|time)|how many (?:days|weeks|months|years))\b"
     "|什么时候|哪天|几号|多久",
@@ -65,6 +68,7 @@ class Query:
     names: Mask
     periods: tuple[tuple[int, int], ...]
     guessed_periods: int
+    only_dates: bool
     unspaced: bool
     asks_when: bool
     asks_number: bool
@@ -75,7 +79,7 @@ class Query:
 
 def analyse(text: str, now: datetime) -> Query:
     dates = periods(text, now)[:_MOST_PERIODS]
-    weights, names = _weighted_terms(text, dates)
+    weights, names, only_dates = _weighted_terms(text, dates)
     # The order among equals is the query's own.
     terms = tuple(sorted(weights, key=lambda term: -weights[term])[:MOST_TERMS])
     stretches = [(to_micros(date.start), to_micros(date.end)) for date in dates]
@@ -92,6 +96,7 @@ def analyse(text: str, now: datetime) -> Query:
         names=np.array([term in names for term in terms], bool),
         periods=(*stretches, *guesses),
         guessed_periods=len(guesses),
+        only_dates=only_dates,
         unspaced=any(map(words.is_unspaced, terms)),
         asks_when=bool(_ASKS_WHEN.search(text)),
         asks_number=bool(_ASKS_NUMBER.search(text)),
@@ -112,25 +117,24 @@ def in_first_person(text: str, speakers: set[str]) -> str:
     return _FULL_NAME.sub(r"\1", _WORD.sub(replacement, text))
 
 
-def _weighted_terms(text: str, dates: list[Period]) -> tuple[dict[str, float], set[str]]:
+def _weighted_terms(text: str, dates: list[Period]) -> tuple[dict[str, float], set[str], bool]:
     weights: dict[str, float] = {}
     names: set[str] = set()
     undated = text
     for date in reversed(dates):
         start, end = date.span
         undated = f"{undated[:start]} {undated[end:]}"
-        if not date.relative:
-            # "Yesterday" in a memory is another day than in the query, but "March" is March.
-            weights |= dict.fromkeys(
-                filter(lambda term: not words.is_stop(term), words.terms(text[start:end])), _DATE_WORD
-            )
+        for term in filter(lambda term: not words.is_stop(term), words.terms(text[start:end])):
+            weights[term] = _RELATIVE_WORD if date.relative and term not in _WEEKDAYS else _DATE_WORD
+    only_dates = bool(weights)
     openers = set(_SENTENCE_START.findall(undated))
     for token in words.tokens(undated):
         for term, weight, is_name in _terms_of(token, token in openers):
             weights[term] = max(weight, weights.get(term, 0))
+            only_dates = only_dates and weight == _FUNCTION_WORD
             if is_name:
                 names.add(term)
-    return weights or dict.fromkeys(words.query_terms(text), 1.0), names
+    return weights or dict.fromkeys(words.query_terms(text), 1.0), names, only_dates
 
 
 def _terms_of(token: str, opens_sentence: bool) -> Iterator[tuple[str, float, bool]]:

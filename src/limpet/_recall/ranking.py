@@ -23,7 +23,7 @@ _FAR_BEHIND = 6.5
 _SCORE_FLOOR = 0.03
 _FEW = 30
 
-_COMPARED_BEYOND_LIMIT = 14
+_COMPARED_BEYOND_LIMIT = 10
 _MOST_COMPARED = 200
 _CLOSE_IN_MEANING = 0.35
 
@@ -45,16 +45,19 @@ def rank(m: Matches, mode: Mode, limit: int, *, filtered: bool, explain: bool) -
     order = in_order(m, totals)
     found = clues(m, mode, order[:LEADERS])
     adjustments = _adjustments(m, totals, order[: min(limit + _COMPARED_BEYOND_LIMIT, _MOST_COMPARED)])
-    totals += sum(adjustments.values())
+    if adjustments:
+        totals += sum(adjustments.values())
+        order = in_order(m, totals)
 
     behind = totals.max() - totals
     odds = _weighed(fitted.score, found) + fitted.score["behind_best"] * behind
-    scores = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    scores = 1 / (1 + np.exp(-np.maximum(odds, -30)))
     passes = _has_the_words(m, mode, filtered=filtered)
+    if m.query.only_dates and (timely := signals.in_period(m)) is not None:
+        passes |= timely > 0
     if _weighed(fitted.answered, found) >= _answered_floor(m, mode, filtered=filtered):
         passes |= (behind <= _NEAR_BEST) | ((behind <= _FAR_BEHIND) & (scores >= _SCORE_FLOOR))
-    rows = in_order(m, totals)
-    rows = rows[passes[rows]][:limit]
+    rows = order[passes[order]][:limit]
 
     def explanation(row: int) -> dict[str, float]:
         names = (signal.__name__ for signal in signals.SIGNALS[mode])
@@ -76,7 +79,7 @@ def rank(m: Matches, mode: Mode, limit: int, *, filtered: bool, explain: bool) -
 
 def in_order(m: Matches, totals: Floats) -> Integers:
     """Best first. Age only breaks ties."""
-    return np.lexsort((m.pool.keys, m.pool.at, totals.round(4)))[::-1]
+    return np.lexsort((m.pool.at, totals.round(4)))[::-1]
 
 
 def _adjustments(m: Matches, totals: Floats, rows: Integers) -> dict[str, Floats]:
@@ -84,7 +87,11 @@ def _adjustments(m: Matches, totals: Floats, rows: Integers) -> dict[str, Floats
     shared = reordering.shared_words(m.pool.sketches[rows])
     newer[rows] = reordering.lifts(m, rows, totals[rows], shared)
     repeat[rows] = reordering.repeat_penalties(m, rows, (totals + newer)[rows], shared)
-    return {"newer": newer, "repeat": repeat}
+    return {
+        name: each
+        for name, each in (("older" if m.query.asks_past else "newer", newer), ("repeat", repeat))
+        if each.any()
+    }
 
 
 def _weighed(by_name: dict[str, float], found: dict[str, float]) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from limpet._recall.matches import Matches
 from limpet._recall.signals import in_period
 from limpet._storage.candidates import Floats, Integers, Mask
-from limpet._text.traits import Trait, figures, owned_subject, subject_key
+from limpet._text.traits import SKETCH_BYTES, Trait, figures, owned_subject, subject_key
 
 # Only the few best compete: this many, and no further than this behind the first.
 _RIVALS = 3
@@ -24,11 +24,12 @@ _REPEAT_PENALTY = 2.5
 
 def shared_words(sketches: Integers) -> Floats:
     """The Jaccard index of each pair's terms, estimated."""
-    used = sketches > 0
-    agree = ((sketches[:, None] == sketches) & used).sum(axis=2)
-    counts = used.astype(np.float32)
-    either = counts.sum(axis=1)
-    shares: Floats = agree / np.maximum(either[:, None] + either - counts @ counts.T, 1)
+    used = (sketches > 0).astype(np.float32)
+    sizes, both = used.sum(axis=1), used @ used.T
+    # Unused bytes agree too, and are taken off again.
+    either = sizes[:, None] + sizes - both
+    agree = np.bitwise_count((sketches[:, None] == sketches).view(np.uint64)).sum(axis=2) - (SKETCH_BYTES - either)
+    shares: Floats = agree / np.maximum(either, 1)
     return shares
 
 
@@ -43,7 +44,7 @@ def lifts(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
         apart = count == len(rows) or totals[count - 1] - totals[count] >= _APART
         at = m.pool.at[rows[:count]] * (-1 if m.query.asks_past else 1)
         replaces = (at[:, None] > at) & _same_matter(m, rows[:count], shared[:count, :count], apart=apart)
-        for place in at.argsort():
+        for place in at.argsort() if replaces.any() else ():
             lifted[place] = lifted[:count].max(initial=lifted[place] - _LEAD, where=replaces[place]) + _LEAD
     return (lifted - totals).round(6)
 
@@ -56,6 +57,8 @@ def _same_matter(m: Matches, rows: Integers, shared: Floats, *, apart: bool) -> 
         same: Mask = same_frame | (pieces @ pieces.T >= (_RELATED if apart else _SAME_MEANING))
     else:
         same = same_frame | apart
+    if np.count_nonzero(same) <= len(rows):
+        return same
     # To someone who asks about freezer 2, freezer 3 is another matter. So is the upload limit, to someone
     # who asks about the rate limit: the same frame, without a word that was asked for.
     terms = m.has_term[rows]
@@ -79,6 +82,8 @@ def _same_matter(m: Matches, rows: Integers, shared: Floats, *, apart: bool) -> 
 
 def repeat_penalties(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
     """For each that says what a better one says, with the same figures and negations. None is dropped."""
+    if np.count_nonzero(shared >= _REPEAT) <= len(rows):
+        return np.zeros(len(rows))
     numbers = figures(m.pool.traits[rows])
     places = np.lexsort((-rows, -m.pool.at[rows], -totals)).argsort()
     repeats = (shared >= _REPEAT) & (numbers[:, None] == numbers) & (places[:, None] > places)

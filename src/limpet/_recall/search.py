@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import get_args
 
 from limpet import _limits
+from limpet._clock import DAY
 from limpet._core import checks
 from limpet._core.intake import Intake
 from limpet._core.session import Filters, Session
@@ -17,7 +18,8 @@ from limpet._text.traits import name_key
 from limpet.errors import EmbeddingError
 from limpet.types import Hit, Hits, Mode
 
-CANDIDATES = 48
+CANDIDATES = 40
+_DAYS_AFTER = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +56,7 @@ def request(
 ) -> Request:
     intake = Intake()
     text = intake.query(query)
-    with session.read() as reads:
-        selection = session.select(reads, filters)
+    selection = session.select(filters)
     return Request(
         query=text,
         masked=intake.masked,
@@ -84,7 +85,9 @@ def search(session: Session, request: Request) -> Outcome:
 def gather(session: Session, request: Request) -> Gathered:
     notes = [f"A secret in the query was masked ({', '.join(request.masked)})."] if request.masked else []
     query = analyse(request.query, request.now)
-    vector = _embedded(session, request, query, notes)
+    terms = {name_key(key): term for key, term in zip(query.keys, query.terms, strict=True)}
+    speakers = {key: terms[key] for key in session.storage.speakers_among(terms, request.selection)}
+    vector = _embedded(session, request, query, set(speakers.values()), notes)
     mode = "fts" if vector is None else request.mode
     probe = Probe(
         terms=query.keys,
@@ -92,18 +95,20 @@ def gather(session: Session, request: Request) -> Gathered:
         by_words=mode != "vector",
         vector=vector,
         model=session.embeddings.model,
-        periods=query.periods,
-        size=max(CANDIDATES, 2 * request.limit),
+        speakers=tuple(sorted(speakers)),
+        # People tell of things in the days after them.
+        periods=tuple((start, end + _DAYS_AFTER * DAY) for start, end in query.periods),
+        size=max(CANDIDATES, 4 * request.limit),
     )
     pool = session.storage.candidates(probe, request.selection)
     if pool.unembedded:
         notes.append(f"{pool.unembedded:,} memories still await a vector from {probe.model}, and match by words only.")
         if mode == "vector":
             mode, pool = "hybrid", session.storage.candidates(replace(probe, by_words=True), request.selection)
-    return Gathered(Matches(query, vector, pool), mode, notes)
+    return Gathered(Matches(query, vector, speakers, pool), mode, notes)
 
 
-def _embedded(session: Session, request: Request, query: Query, notes: list[str]) -> Floats | None:
+def _embedded(session: Session, request: Request, query: Query, speakers: set[str], notes: list[str]) -> Floats | None:
     embeddings, text = session.embeddings, request.query
     if request.mode == "fts" or not query.terms:
         return None
@@ -111,10 +116,8 @@ def _embedded(session: Session, request: Request, query: Query, notes: list[str]
         if request.mode == "vector":
             notes.append(f"Searched by words only: {embeddings.model} does not read this query's script.")
         return None
-    terms = {name_key(key): term for key, term in zip(query.keys, query.terms, strict=True)}
-    speakers = {terms[key] for key in session.storage.speakers_among(terms, request.selection)}
     try:
-        return embeddings.of_query(in_first_person(text, speakers) if 0 < len(speakers) < len(terms) else text)
+        return embeddings.of_query(in_first_person(text, speakers) if 0 < len(speakers) < len(query.terms) else text)
     except EmbeddingError as error:
         notes.append(f"Searched by words only: {error}.")
         return None

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limpet._clock import DAY
-from limpet._recall.matches import Matches, bm25, of_best, padded
+from limpet._recall.matches import Matches, bm25, of_best
 from limpet._text.traits import Trait
 
 Values = NDArray[Any] | None
@@ -34,41 +34,33 @@ def words_alone(m: Matches) -> Values:
 
 def names(m: Matches) -> Values:
     """The share of the query's names, numbers and identifiers that it mentions or is spoken by."""
-    return m.has_term[:, m.query.names].mean(axis=1) if m.query.names.any() else None
+    return m.has_term @ (m.query.names / count) if (count := np.count_nonzero(m.query.names)) else None
 
 
 def words_around(m: Matches) -> Values:
     """BM25 of the five turns with this one in the middle."""
-    if not m.has_turns:
+    if not m.context:
         return None
-    table = padded(np.column_stack([m.counts, m.relative_lengths / 5]))
-    window = table[:-1] + table[m.before] + table[m.after] + table[m.two_before] + table[m.two_after]
-    return of_best(bm25(window[:, :-1], window[:, -1], m.rarity)) * m.is_turn
+    return of_best(bm25(m.context.window_counts, m.context.window_lengths, m.rarity)) * m.is_turn
 
 
 def coverage_so_far(m: Matches) -> Values:
     """What it covers together with the two turns that it follows on from."""
-    if not m.has_turns:
-        return None
-    counts = padded(m.counts)
-    return m.coverage(m.counts + counts[m.before] + counts[m.two_before]) * m.is_turn
+    return m.coverage(m.counts + m.context.earlier_counts) * m.is_turn if m.context else None
 
 
 def brings_up(m: Matches) -> Values:
     """What it covers that the two turns before it did not: the turn that raises a matter has the news."""
-    if not m.has_turns:
-        return None
-    counts = padded(m.counts)
-    return m.coverage(m.counts * (counts[m.before] + counts[m.two_before] == 0)) * m.is_turn
+    return m.coverage(m.counts * (m.context.earlier_counts == 0)) * m.is_turn if m.context else None
 
 
 def answers_words(m: Matches) -> Values:
     """How well the question that it replies to matches."""
-    return padded(m.words * m.has(Trait.ASKS))[m.before] if m.has_turns else None
+    return m.context.words_before * m.context.asked if m.context else None
 
 
 def conversation_words(m: Matches) -> Values:
-    return m.best_in_conversation(m.words) if m.has_turns else None
+    return m.context.best_words if m.context else None
 
 
 # By meaning
@@ -84,7 +76,7 @@ def meaning_alone(m: Matches) -> Values:
 
 def meaning_with_assistant(m: Matches) -> Values:
     """A message to or from an assistant is complete in itself, as people's chat seldom is."""
-    return m.closeness * (m.is_turn & (m.pool.speaker_keys == 0)) if m.has_turns else None
+    return m.closeness * (m.is_turn & (m.pool.speaker_keys == 0)) if m.context else None
 
 
 def meaning_centred(m: Matches) -> Values:
@@ -96,40 +88,40 @@ def meaning_throughout(m: Matches) -> Values:
 
 
 def meaning_before(m: Matches) -> Values:
-    return padded(m.closeness)[m.before] if m.has_turns else None
+    return m.context.closeness_before if m.context else None
 
 
 def meaning_after(m: Matches) -> Values:
-    return padded(m.closeness)[m.after] if m.has_turns else None
+    return m.context.closeness_after if m.context else None
 
 
 def answers_meaning(m: Matches) -> Values:
-    return padded(m.closeness * m.has(Trait.ASKS))[m.before] if m.has_turns else None
+    return m.context.closeness_before * m.context.asked if m.context else None
 
 
 def conversation_meaning(m: Matches) -> Values:
-    return m.best_in_conversation(m.closeness) if m.has_turns else None
+    return m.context.best_closeness if m.context else None
 
 
 # By who speaks
 
 
 def speaker(m: Matches) -> Values:
-    return m.spoken_by.max(axis=1) if m.names_speaker.any() else None
+    return m.spoken_by.max(axis=1) if m.has_named_speaker else None
 
 
 def first_named_speaker(m: Matches) -> Values:
     """In "What did Ana tell Ben?" the words sought are Ana's."""
-    return m.spoken_by[:, m.names_speaker.argmax()] if m.names_speaker.any() else None
+    return m.spoken_by[:, m.names_speaker.argmax()] if m.has_named_speaker else None
 
 
 def by_person(m: Matches) -> Values:
-    return m.pool.speaker_keys > 0 if m.has_turns else None
+    return m.pool.speaker_keys > 0 if m.context else None
 
 
 def by_assistant(m: Matches) -> Values:
     """Tools and system prompts too."""
-    return m.has(Trait.BY_ASSISTANT) | m.has(Trait.BY_MACHINE) if m.has_turns and not m.query.asks_assistant else None
+    return m.has(Trait.BY_ASSISTANT) | m.has(Trait.BY_MACHINE) if m.context and not m.query.asks_assistant else None
 
 
 def assistant_asked_for(m: Matches) -> Values:
@@ -149,11 +141,11 @@ def length(m: Matches) -> Values:
 
 
 def is_question(m: Matches) -> Values:
-    return m.has(Trait.ENDS_ASKING) & (m.pool.speaker_keys > 0) if m.has_turns else None
+    return m.has(Trait.ENDS_ASKING) & (m.pool.speaker_keys > 0) if m.context else None
 
 
 def opens_conversation(m: Matches) -> Values:
-    return m.pool.opens_thread & m.is_turn if m.has_turns else None
+    return m.pool.opens_thread & m.is_turn if m.context else None
 
 
 def tells_when(m: Matches) -> Values:

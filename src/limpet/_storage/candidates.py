@@ -13,10 +13,11 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, kw_only=True)
 class Probe:
-    """Ask for up to `size` candidates by these weighted term keys, and as many by this vector of this model.
+    """Ask for candidates by these weighted term keys, and by this vector of this model.
 
-    Without `by_words` the terms are only counted.
-    With `periods` (start and end, in microseconds), also for the best of what was said in or about them.
+    About `size` are wanted, each way, of each of these: what stands alone, people's turns, an assistant's, those
+    of the `speakers` (name keys), and what was said in or about the `periods` (microseconds). Without `by_words`
+    the terms are only counted.
     """
 
     terms: tuple[int, ...]
@@ -24,6 +25,7 @@ class Probe:
     by_words: bool
     vector: Floats | None
     model: str | None
+    speakers: tuple[int, ...]
     periods: tuple[tuple[int, int], ...]
     size: int
 
@@ -43,7 +45,7 @@ class Vectors:
 
 @dataclass(frozen=True, kw_only=True)
 class Pool:
-    """Candidates and their neighbours in conversation, one row each, with statistics of the selection.
+    """Candidates and their neighbours in conversation, a row each in order of arrival, and the selection's statistics.
 
     `term_counts` has a column for each of the probe's terms. `before` and `after` give the row of the adjacent
     turn, or -1. `threads` are equal within a conversation. `Analysis` and `Document` explain the rest.

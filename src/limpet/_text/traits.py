@@ -30,11 +30,11 @@ _TIME_TERMS = frozenset(
     words.terms(
         "yesterday today tonight tomorrow ago last next recently since week weekend month year monday tuesday "
         "wednesday thursday friday saturday sunday january february march april june july august september october "
-        "november december 昨 今 明 周 月 年 号"
+        "november december"
     )
-)
+) | frozenset("昨今明周月年号")
 _NUMBER_WORDS = frozenset(words.terms("two three four five six seven eight nine ten twice dozen hundred thousand"))
-_NEGATIONS = frozenset(words.terms("no not never don't doesn't didn't isn't aren't can't won't without 不 没"))
+_NEGATIONS = frozenset(words.terms("no not never don't doesn't didn't isn't aren't can't won't without")) | {"不", "没"}
 _NAME_IN_SENTENCE = re.compile(r"[a-z] [\"“']?[A-Z][A-Za-z]")
 _OWNED_SUBJECT = re.compile(r"\W{0,4}(?:my|our|(?:the )?[\w.-]{1,40}['’]s) (\w{1,40})", re.IGNORECASE)
 _LAST_SENTENCE_ASKS = re.compile(r"[?？][^.!?。！？]*\Z")

@@ -12,8 +12,8 @@ from limpet.errors import LimpetError
 
 _LEASE = timedelta(minutes=2)
 _RETRY = timedelta(minutes=1)
-_EMBED_DOCUMENTS = 64
-_EMBED_CHARACTERS = 20_000
+_EMBED_DOCUMENTS = 256
+_EMBED_CHARACTERS = 25_000
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,11 @@ def _embed(session: Session) -> Iterator[Step]:
         if not waiting:
             return
         batch: list[Document] = []
+        characters = 0
         for key, document in waiting.items():
             batch.append(document)
-            before = key
-            if sum(len(each.text) for each in batch) >= _EMBED_CHARACTERS:
+            before, characters = key, characters + len(document.text)
+            if characters >= _EMBED_CHARACTERS:
                 break
         embeddings = session.embeddings.of_documents(batch)
         with session.write() as writes:

@@ -1,6 +1,8 @@
 """Between a `Memory` and its rows."""
 
+import dataclasses
 import json
+from functools import lru_cache
 from typing import Any, get_args
 
 from limpet._clock import AFTER_ALL, from_micros, offset_seconds, to_micros
@@ -24,8 +26,10 @@ CONTENTS = """
 
 _SEQUENCES = ("tags", "entities", "sources", "masked")
 _DETAILS = (*_SEQUENCES, "title", "metadata", "entity", "key", "start_line", "end_line")
+_DEFAULTS = {each.name: each.default for each in dataclasses.fields(Memory)}
 
 
+@lru_cache(maxsize=1024)
 def to_scope(row: Row) -> Scope:
     tenant, team, project, user, agent = row
     return Scope(tenant=tenant, team=team, project=project, user=user, agent=agent)
@@ -41,28 +45,41 @@ def to_memory(row: Row) -> Memory:
 def _to_memory(row: Row) -> Memory:
     id, kind, text, ref, agent, runtime, task, conversation, speaker, position, path = row[:11]
     version, state, pinned, at, offset, valid_from, valid_to, recorded_from, recorded_to, stored = row[11:21]
-    details: dict[str, Any] = json.loads(stored) if stored else {}
-    details.update({name: tuple(details[name]) for name in _SEQUENCES if name in details})
-    return Memory(
+    said = from_micros(at)
+    # Filling the fields directly takes a third of the time of a frozen dataclass's constructor.
+    memory = object.__new__(Memory)
+    fields = vars(memory)
+    fields.update(
+        _DEFAULTS,
         id=id,
         kind=KINDS[kind],
         text=text,
+        metadata={},
         ref=ref,
         scope=to_scope(row[21:26]),
-        origin=Origin(agent=agent, runtime=runtime, task=task, conversation=conversation),
+        origin=_origin(agent, runtime, task, conversation),
         speaker=speaker,
         position=position,
         path=path,
         version=version,
         state=STATES[state],
         pinned=bool(pinned),
-        at=from_micros(at, offset),
-        valid_from=from_micros(valid_from),
+        at=from_micros(at, offset) if offset else said,
+        valid_from=said if valid_from == at else from_micros(valid_from),
         valid_to=None if valid_to == AFTER_ALL else from_micros(valid_to),
         recorded_from=from_micros(recorded_from),
         recorded_to=None if recorded_to is None else from_micros(recorded_to),
-        **details,
     )
+    for name, value in json.loads(stored).items() if stored else ():
+        if name not in _DETAILS:
+            raise ValueError(f"it has a field {name!r}")
+        fields[name] = tuple(value) if name in _SEQUENCES else value
+    return memory
+
+
+@lru_cache(maxsize=1024)
+def _origin(agent: str | None, runtime: str | None, task: str | None, conversation: str | None) -> Origin:
+    return Origin(agent=agent, runtime=runtime, task=task, conversation=conversation)
 
 
 def version_values(memory: Memory) -> dict[str, Any]:

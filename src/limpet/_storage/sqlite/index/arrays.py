@@ -37,8 +37,8 @@ class Column:
 
 def spans(starts: NDArray[Any], sizes: NDArray[Any]) -> Indices:
     """All of `range(start, start + size)` for each pair, joined."""
-    ends = np.cumsum(sizes, dtype=np.intp)
-    places: Indices = np.repeat(starts - (ends - sizes), sizes) + np.arange(ends[-1] if len(ends) else 0)
+    ends = sizes.cumsum(dtype=np.intp)
+    places: Indices = (starts - ends + sizes).repeat(sizes) + np.arange(ends[-1] if len(ends) else 0)
     return places
 
 

@@ -3,47 +3,98 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from limpet._storage.candidates import Floats
-from limpet._storage.sqlite.index.arrays import Column, Indices
+from limpet._storage.candidates import Floats, Mask
+from limpet._storage.sqlite.index.arrays import Indices
 
-_SLICE = 32_768
-_FAR = np.iinfo(np.uint16).max
+Bits = NDArray[np.uint64]
+
+_MOST_VOTERS = 64
+_ENCODED_AT_ONCE = 1024
+_WORDS_AT_ONCE = 2048
+
+
+def as_bits(mask: Mask) -> Bits:
+    """Along the last axis, 64 to a word."""
+    packed = np.packbits(mask, axis=-1, bitorder="little")
+    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8) * 8), np.uint8)
+    words[..., : packed.shape[-1]] = packed
+    return words.view(np.uint64)
 
 
 class SignBits:
-    """Which side of the mean each vector lies on. Each 64 dimensions have an array, as NumPy scans that best."""
+    """Which side of the mean each vector lies on: a row for each dimension, and in it a bit for each vector.
+
+    The dimensions in which the query is furthest from the mean vote for the vectors on its side. That reads a
+    sixth of the bits, yet picks nearly as well as a Hamming distance over all, and counts for 64 vectors at a time.
+    """
 
     def __init__(self) -> None:
-        self._words: list[Column] = []
+        self._rows: Bits = np.zeros((0, 0), np.uint64)
         self._mean: Floats = np.zeros(0, np.float32)
         self._size = 0
-        self._size_at_mean = 0
 
     def catch_up(self, codes: NDArray[np.int8], scale: Floats) -> None:
-        if len(codes) > 2 * self._size_at_mean:
+        if len(codes) > 64 * self._rows.shape[1]:
+            # With room to double, by when the mean is due to be taken again.
             step = len(codes) // 4096 + 1
             self._mean = (codes[::step] * scale[::step, None]).mean(axis=0)
-            self._words = [Column(np.uint64) for _ in range(0, codes.shape[1], 64)]
-            self._size, self._size_at_mean = 0, len(codes)
-        for start in range(self._size, len(codes), 1024):
-            vectors = codes[start : start + 1024] * scale[start : start + 1024, None]
-            for column, words in zip(self._words, self._encode(vectors).T, strict=True):
-                column.extend(words)
-        self._size = len(codes)
+            self._rows, self._size = np.zeros((codes.shape[1], len(codes) // 32 + 1), np.uint64), 0
+        if self._size < len(codes):
+            for start in range(self._size // 64 * 64, len(codes), _ENCODED_AT_ONCE):
+                vectors = codes[start : start + _ENCODED_AT_ONCE] * scale[start : start + _ENCODED_AT_ONCE, None]
+                bits = as_bits(np.ascontiguousarray((vectors > self._mean).T))
+                self._rows[:, start // 64 : start // 64 + bits.shape[1]] = bits
+            self._size = len(codes)
 
-    def nearest(self, query: Floats, count: int, excluded: NDArray[np.bool_] | None) -> Indices:
-        """About `count` places, which must be fewer than are not excluded."""
-        [query_words] = self._encode(query[None])
-        distances = np.zeros(self._size, np.uint16)
-        for start in range(0, self._size, _SLICE):
-            total = distances[start : start + _SLICE]
-            for column, word in zip(self._words, query_words, strict=True):
-                total += np.bitwise_count(column.values[start : start + _SLICE] ^ word)
-        if excluded is not None:
-            distances |= excluded * np.uint16(_FAR)
-        return np.flatnonzero(distances <= np.partition(distances, count)[count])
+    def nearest(self, query: Floats, wanted: list[tuple[Bits, int]]) -> Indices:
+        """From each set of places, so many with the most votes, and any that tie with the last of them."""
+        offsets = query - self._mean
+        voters = np.abs(offsets).argsort()[-min(_MOST_VOTERS, 1 << len(query).bit_length() - 1) :]
+        below = offsets[voters] < 0
+        voters, flipped = np.concatenate([voters[below], voters[~below]]), int(below.sum())
+        parts, words = [], -(-self._size // 64)
+        for start in range(0, words, _WORDS_AT_ONCE):
+            votes = self._rows[voters, start : min(start + _WORDS_AT_ONCE, words)]
+            np.invert(votes[:flipped], out=votes[:flipped])
+            parts.append(_counted(votes))
+        digits = np.concatenate(parts, axis=1)[::-1]
+        chosen = np.zeros(words, np.uint64)
+        for allowed, count in wanted:
+            chosen |= _highest(digits, allowed, count)
+        return np.flatnonzero(np.unpackbits(chosen.view(np.uint8), bitorder="little").view(bool))
 
-    def _encode(self, vectors: Floats) -> NDArray[np.uint64]:
-        bits = np.zeros((len(vectors), 64 * len(self._words)), bool)
-        bits[:, : vectors.shape[1]] = vectors > self._mean
-        return np.packbits(bits, axis=1).view(np.uint64)
+
+def _highest(digits: Bits, allowed: Bits, count: int) -> Bits:
+    """From the highest digit down, sort the still undecided into chosen and dropped."""
+    chosen, undecided = np.zeros_like(allowed), allowed
+    for digit in digits:
+        higher = undecided & digit
+        size = int(np.add.reduce(np.bitwise_count(higher), dtype=np.intp))
+        if size >= count:
+            undecided = higher
+        elif size:
+            chosen |= higher
+            undecided, count = undecided ^ higher, count - size
+    return chosen | undecided
+
+
+def _counted(votes: Bits) -> Bits:
+    """How many of the rows have each bit set, as a row for each binary digit, the lowest first.
+
+    Adds one half of the rows to the other until one is left, so their number must be a power of two.
+    """
+    digits = [votes]
+    while half := len(digits[0]) // 2:
+        sums, carry = [], None
+        for digit in digits:
+            one, other = digit[:half], digit[half:]
+            total = one ^ other
+            one &= other
+            if carry is not None:
+                np.bitwise_and(total, carry, out=other)
+                one |= other
+                total ^= carry
+            sums.append(total)
+            carry = one
+        digits = [*sums, one]
+    return np.concatenate(digits)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from limpet._storage.candidates import Floats, Vectors
+from limpet._storage.candidates import Floats, Integers, Vectors
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sqlite import packs
-from limpet._storage.sqlite.index.arrays import Column, Indices, highest, spans
-from limpet._storage.sqlite.index.sign_bits import SignBits
+from limpet._storage.sqlite.index.arrays import Column, Indices, spans
+from limpet._storage.sqlite.index.sign_bits import Bits, SignBits, as_bits
 from limpet.errors import EmbeddingError
 
-# Up to this many pieces are compared in full. Past it, their sign bits pick that many to compare.
-SHORTLIST = 1024
+# Among a few times more pieces than this, the sign bits pick this many to compare in full.
+SHORTLIST = 640
 _CENTRE_SAMPLE = 512
 # A handful of vectors says little about what is typical, so their mean counts for less.
 _CENTRE_PRIOR = 32
@@ -21,10 +21,10 @@ _CENTRE_PRIOR = 32
 
 @dataclass(frozen=True)
 class Pieces:
-    """The pieces of some documents. `excluded` marks all the others, and `centre` is their mean vector."""
+    """The pieces of some documents. `bits` marks the same places, and `centre` is their mean vector."""
 
     places: Indices
-    excluded: NDArray[np.bool_] | None
+    bits: Bits
     centre: Floats
 
 
@@ -62,32 +62,29 @@ class VectorIndex:
         sample = places[:: len(places) // _CENTRE_SAMPLE + 1]
         total = np.einsum("ij,i->j", self._codes.values[sample].astype(np.float32), self._scale.values[sample])
         centre = total / np.float32(len(sample) + _CENTRE_PRIOR)
-        return Pieces(places, None if len(places) == len(included) else ~included, centre)
+        return Pieces(places, as_bits(included), centre)
 
-    def nearest(self, query: Floats, pieces: Pieces, count: int) -> Indices:
-        """The documents of the `count` pieces nearest to the query."""
+    def bits_of(self, documents: Integers) -> Bits:
+        included = np.zeros(len(self._codes), bool)
+        included[spans(self._first_piece.values.take(documents), self.piece_count.values.take(documents))] = True
+        return as_bits(included)
+
+    def near(self, query: Floats, pieces: Pieces, also: list[Bits], size: int) -> tuple[Indices, Floats]:
+        """The documents of the pieces near the query, and how near. Each set in `also` has its nearest among them."""
         places = pieces.places
-        shortlist = max(SHORTLIST, 4 * count)
+        shortlist = max(SHORTLIST, 8 * size)
         # Making the sign bits costs more than one full comparison, which is all that a command needs.
-        if len(places) > 2 * shortlist and self._searched:
+        if len(places) > 4 * shortlist and self._searched:
             self._signs.catch_up(self._codes.values, self._scale.values)
-            places = self._signs.nearest(query, shortlist, pieces.excluded)
+            places = self._signs.nearest(query, [(pieces.bits, shortlist), *((bits, shortlist // 2) for bits in also)])
         self._searched = True
-        scores = self._dot(places, query - pieces.centre)
-        return self._document.values.take(places.take(highest(scores, count))).astype(np.intp)
+        return self._document.values.take(places).astype(np.intp), self._dot(places, query)
 
     def vectors_of(self, documents: Indices, pieces: Pieces) -> Vectors:
         sizes = self.piece_count.values.take(documents)
         places = spans(self._first_piece.values.take(documents), sizes)
         codes = self._codes.values.take(places, axis=0).astype(np.float32)
         return Vectors(rows=codes, scales=self._scale.values.take(places), sizes=sizes, centre=pieces.centre)
-
-    def among(self, pieces: Pieces, documents: Indices) -> Pieces:
-        """Only those of these documents, seen from the same centre."""
-        places = spans(self._first_piece.values.take(documents), self.piece_count.values.take(documents))
-        excluded = np.ones(len(self._codes), bool)
-        excluded[places] = False
-        return Pieces(np.flatnonzero(~excluded), excluded, pieces.centre)
 
     def _dot(self, places: Indices, vector: Floats) -> Floats:
         # In slices that stay in the processor's cache. `vecdot` starts no threads, which a matrix product may.

@@ -1,8 +1,10 @@
 """A `Selection` worked out over the index. It mirrors `sql/selecting.py`, and a property test compares the two."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limpet._clock import AFTER_ALL, BEFORE_ALL, to_micros
 from limpet._storage.candidates import Mask
@@ -10,10 +12,13 @@ from limpet._storage.records import Selection, scope_key
 from limpet._storage.sql.executor import Executor
 from limpet._storage.sql.rows import KINDS, STATES
 from limpet._storage.sqlite.index.arrays import Indices
+from limpet._storage.sqlite.index.sign_bits import Bits
 from limpet._storage.sqlite.index.vector_index import Pieces, VectorIndex
 from limpet._storage.sqlite.index.version_index import VersionIndex
 from limpet._storage.sqlite.index.word_index import WordIndex
-from limpet._text.traits import split_name_keys
+from limpet._text.traits import Trait, split_name_keys
+
+_MOST_SPEAKER_SETS = 32
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,16 @@ def filtered(run: Executor, versions: VersionIndex, selection: Selection, mask: 
     return mask
 
 
+class Group(IntEnum):
+    """Documents that the ranker treats so differently that each group must send its own candidates."""
+
+    BY_ASSISTANT = 0
+    BY_PEOPLE = 1
+    ALONE = 2
+    NAMED = 3
+    DATED = 4
+
+
 class View:
     """The selected versions, and the way to them from their documents."""
 
@@ -88,14 +103,35 @@ class View:
         self.documents = len(self.rows) - len(shared)
         self.mean_length = float(words.length.values.take(documents).mean()) if len(documents) else 0.0
         self._words = words
+        by_assistant = words.traits.values & (Trait.BY_ASSISTANT | Trait.BY_MACHINE) > 0
+        groups = np.uint8(Group.BY_PEOPLE) - by_assistant
+        groups[documents[versions["kind"].take(self.rows) != KINDS.index("turn")]] = Group.ALONE
+        self._groups: dict[tuple[int, ...], NDArray[np.uint8]] = {(): groups}
         self._speaks: dict[int, bool] = {}
         self._pieces: tuple[VectorIndex, Pieces, int] | None = None
+        self._favoured: dict[tuple[int, ...], Bits] = {}
 
     def has_speaker(self, name_key: int) -> bool:
         if name_key not in self._speaks:
-            first, last = split_name_keys(self._words.speaker_keys.values[self.has_document])
-            self._speaks[name_key] = bool(((first == name_key) | (last == name_key)).any())
+            self._speaks[name_key] = bool(self._spoken_by(name_key).any())
         return self._speaks[name_key]
+
+    def groups(self, speakers: tuple[int, ...]) -> NDArray[np.uint8]:
+        """Each document's `Group`, for a query that names these speakers."""
+        if speakers not in self._groups:
+            if len(self._groups) > _MOST_SPEAKER_SETS:
+                self._groups, self._favoured = {(): self._groups[()]}, {}
+            self._groups[speakers] = groups = self._groups[()].copy()
+            for name_key in speakers:
+                groups[self._spoken_by(name_key)] = Group.NAMED
+        return self._groups[speakers]
+
+    def favoured_pieces(self, vectors: VectorIndex, speakers: tuple[int, ...]) -> Bits:
+        """Those of the groups that can rank high without being among the nearest of all."""
+        if speakers not in self._favoured:
+            documents = np.flatnonzero(self.has_document & (self.groups(speakers) >= Group.ALONE))
+            self._favoured[speakers] = vectors.bits_of(documents)
+        return self._favoured[speakers]
 
     def rows_of(self, documents: Indices, most_twins: int) -> Indices:
         """One version for each document, and the newest of the others that have the very same one."""
@@ -110,5 +146,10 @@ class View:
         """The pieces of the selected documents, and how many of those documents have none."""
         if self._pieces is None or self._pieces[0] is not vectors:
             unembedded = np.count_nonzero(self.has_document & (vectors.piece_count.values == 0))
+            self._favoured = {}
             self._pieces = vectors, vectors.pieces_of(self.has_document), int(unembedded)
         return self._pieces[1:]
+
+    def _spoken_by(self, name_key: int) -> Mask:
+        first, last = split_name_keys(self._words.speaker_keys.values)
+        return np.asarray(self.has_document & ((first == name_key) | (last == name_key)))

@@ -54,6 +54,9 @@ class WordIndex:
             column.resize(last + 1)
         if last // packs.BLOCK > self._whole_runs or self._runs - self._whole_runs > _MOST_LOOSE_RUNS:
             self._drop_loose_runs()
+        # Room for the usual number of terms at once spares copying the arrays as they grow.
+        for column, each in ((self._keys, 3), (self._starts, 3), (self._documents, 20), (self._counts, 20)):
+            column.reserve(len(column) + each * (last - self._last))
         for arrays in packs.load(run, packs.DOCUMENTS, self._last, last):
             self._add_run(arrays)
         self._last, self._whole_runs = last, last // packs.BLOCK
@@ -65,8 +68,9 @@ class WordIndex:
         places = keys.searchsorted(wanted)
         found = np.flatnonzero(keys.take(places, mode="clip") == wanted)
         places = places[found]
-        sizes = starts[places + 1] - starts[places]
-        entries = spans(starts[places], sizes)
+        firsts = starts.take(places)
+        sizes = starts.take(places + 1) - firsts
+        entries = spans(firsts, sizes)
         return Postings(
             self._documents.values.take(entries).astype(np.intp),
             np.repeat(found // max(len(prefixes), 1), sizes),

@@ -1,0 +1,96 @@
+"""Choosing the documents that are worth ranking. This only proposes; the ranker scores for itself."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limpet._storage.candidates import Floats, Probe
+from limpet._storage.sqlite.index.arrays import Indices, highest
+from limpet._storage.sqlite.index.vector_index import VectorIndex
+from limpet._storage.sqlite.index.version_index import VersionIndex
+from limpet._storage.sqlite.index.views import Group, View
+from limpet._storage.sqlite.index.word_index import Postings, WordIndex
+
+# Each group's share of `Probe.size`, by words and again by meaning. A turn brings four neighbours with it.
+_SHARES = {Group.BY_ASSISTANT: 0.25, Group.BY_PEOPLE: 0.75, Group.ALONE: 1.25, Group.NAMED: 0.75, Group.DATED: 0.5}
+_QUOTAS = np.array([_SHARES[group] for group in Group])
+_GROUP_ENDS = np.arange(1, len(Group) + 1)
+_FAVOUR = np.array([3.0 if group >= Group.ALONE else 1.0 for group in Group])
+_SORTED_TIMES_SIZE = 16
+# Times a document's number, this puts the newer of two equal ones first.
+_TIE_BREAK = 1e-13
+
+
+def propose(
+    probe: Probe,
+    postings: Postings,
+    frequencies: Floats,
+    view: View,
+    versions: VersionIndex,
+    words: WordIndex,
+    vectors: VectorIndex | None,
+) -> Indices:
+    """Version numbers, some perhaps twice."""
+    groups = view.groups(probe.speakers)
+    dated = _dated(probe, view, versions)
+    dated_documents = versions["document"].take(dated)
+    if len(dated):
+        groups = groups.copy()
+        groups[dated_documents] = Group.DATED
+
+    found = [np.zeros(0, np.intp)]
+    if probe.by_words and len(postings.documents):
+        documents, scores = _word_scores(probe, postings, frequencies, view, words)
+        if len(documents) > _SORTED_TIMES_SIZE * probe.size:
+            favoured = scores * _FAVOUR.take(groups.take(documents)) + documents * _TIE_BREAK
+            kept = highest(favoured, _SORTED_TIMES_SIZE * probe.size)
+            documents, scores = documents.take(kept), scores.take(kept)
+        found.append(_best_of_each(documents, scores / (2 * scores.max()), groups, probe.size))
+    if vectors and probe.vector is not None:
+        pieces, _ = view.pieces(vectors)
+        also = [
+            view.favoured_pieces(vectors, probe.speakers),
+            *([vectors.bits_of(dated_documents)] if len(dated) else []),
+        ]
+        documents, scores = vectors.near(probe.vector, pieces, also, probe.size)
+        found.append(_best_of_each(documents, scores / 5 + 0.5, groups, probe.size))
+
+    chosen = np.concatenate(found)
+    rows = view.rows_of(chosen, probe.size)
+    if len(dated):
+        # The same words may have been said on many days, and a query may name nothing but a day.
+        said_then = dated[np.isin(dated_documents, chosen)]
+        rows = np.concatenate([rows, said_then[-probe.size :], dated[-probe.size // 4 :]])
+    return rows
+
+
+def _word_scores(
+    probe: Probe, postings: Postings, frequencies: Floats, view: View, words: WordIndex
+) -> tuple[Indices, Floats]:
+    """Rare terms in short documents count most."""
+    rarity = probe.weights * np.log1p(view.documents / np.maximum(frequencies, 1))
+    damping = 0.6 + words.length.values.take(postings.documents) * (0.4 / max(view.mean_length, 1))
+    scores = np.bincount(
+        postings.documents, rarity.take(postings.terms) * postings.counts / (postings.counts + damping)
+    )
+    documents = np.flatnonzero(scores > 0)
+    return documents, scores.take(documents).astype(np.float64, copy=False)
+
+
+def _best_of_each(documents: Indices, scores: Floats, groups: NDArray[np.uint8], size: int) -> Indices:
+    """Scores lie between 0 and 1, so one sort orders by group and then by score."""
+    keys = documents * _TIE_BREAK + scores + groups.take(documents)
+    order = keys.argsort()
+    ends = keys.take(order).searchsorted(_GROUP_ENDS).tolist()
+    quotas = (_QUOTAS * size).astype(np.intp).tolist()
+    best = [order[max(start, end - quota) : end] for start, end, quota in zip([0, *ends], ends, quotas, strict=False)]
+    return documents.take(np.concatenate(best))
+
+
+def _dated(probe: Probe, view: View, versions: VersionIndex) -> Indices:
+    if not probe.periods:
+        return np.zeros(0, np.intp)
+    at, about_from, about_to = versions["at"], versions["about_from"], versions["about_to"]
+    within = np.zeros(len(versions), bool)
+    for start, end in probe.periods:
+        within |= ((at >= start) & (at < end)) | ((about_from < end) & (about_to > start))
+    return np.flatnonzero(within & view.mask)

@@ -1,0 +1,187 @@
+import os
+import time
+from datetime import datetime
+
+import pytest
+
+from limpet import Turn
+from limpet._recall import signals, weights
+from tests.support.views import day, texts
+
+moment = datetime.fromisoformat
+SMALL_TALK = ["Good morning!", "Morning. Lovely weather.", "It is. Busy week?", "Very.", "Take care.", "You too."]
+
+
+def chat(store, conversation, at, *lines, speakers=("Ana", "Ben")):
+    turns = [Turn(line, speakers[number % 2], day(at)) for number, line in enumerate(lines)]
+    store.observe(turns, conversation=conversation)
+
+
+def test_c11_a_negation_is_kept_and_comes_first(either_way, store):
+    old, new = store.remember("Ilka drinks coffee"), store.remember("Ilka no longer drinks coffee")
+    store.observe([Turn("I do not want calls before ten.")], conversation="c")
+    store.maintain()
+    assert new.added
+    assert [hit.memory for hit in store.search("does Ilka drink coffee")][:2] == [new, old]
+    assert texts(store.search("calls")) == ["I do not want calls before ten."]
+
+
+@pytest.fixture(params=["UTC", "America/Los_Angeles"])
+def process_zone(request, monkeypatch):
+    monkeypatch.setitem(os.environ, "TZ", request.param)
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()
+
+
+def test_c13_a_relative_date_counts_from_the_turns_own_time(process_zone, either_way, store):
+    said = moment("2025-03-10T00:40+09:00")
+    store.observe([Turn("I renewed the permit yesterday.", at=said)], conversation="a")
+    store.observe([Turn("I renewed the permit yesterday.", at=moment("2025-03-09T00:40+09:00"))], conversation="b")
+    store.observe([Turn("I renewed the permit today.", at=moment("2025-03-10T23:00+09:00"))], conversation="c")
+    best = store.search("permit renewal on 9 March 2025", now=moment("2025-06-01T12:00+09:00"))[0].memory
+    assert best.at.isoformat() == "2025-03-10T00:40:00+09:00"
+
+
+@pytest.mark.parametrize("kind", ["fact", "turn"])
+def test_c13_yesterday_counts_from_now_in_its_zone(process_zone, either_way, store, kind):
+    events = {
+        "failed": "2025-03-09T15:00+09:00",
+        "passed": "2025-03-10T15:00+09:00",
+        "skipped": "2025-03-11T07:00+09:00",
+    }
+    for outcome, at in events.items():
+        if kind == "fact":
+            store.remember(f"Pump check {outcome}", valid_from=moment(at))
+        else:
+            store.observe([Turn(f"Pump check {outcome}", at=moment(at))], conversation="log")
+    hits = store.search("pump check yesterday", now=moment("2025-03-11T08:00+09:00"))
+    assert texts(hits)[0] == "Pump check passed"
+    assert len(hits) == 3, "a date boosts, and does not filter"
+
+
+@pytest.mark.parametrize(
+    ("query", "month"),
+    [
+        ("dentist last month", "05"),
+        ("dentist in March", "03"),
+        ("the dentist in January 2024", "01"),
+        ("dentist", "06"),
+    ],
+)
+def test_a_date_in_the_query_picks_among_like_memories(either_way, store, query, month):
+    for each in ("01", "03", "05", "06"):
+        store.remember(f"Went to the dentist, visit {int(each) * 11}", valid_from=day(f"2024-{each}-10"))
+    assert store.search(query, now=day("2024-06-20"))[0].memory.at == day(f"2024-{month}-10")
+
+
+def test_a_month_without_a_year_finds_an_earlier_years_too(either_way, store):
+    for at in ("2022-03-10", "2022-09-10"):
+        store.observe([Turn("We went sailing", at=day(at))], conversation=at)
+    assert store.search("sailing in March", now=day("2025-06-01"))[0].memory.at == day("2022-03-10")
+
+
+def test_a_query_may_name_nothing_but_a_day(either_way, store):
+    for at, line in (
+        ("2025-03-03", "Fixed the gutter"),
+        ("2025-03-10", "Planted the beans"),
+        ("2025-03-17", "Sold the bike"),
+    ):
+        store.observe([Turn(line, at=day(at))], conversation=at)
+    for query in ("what did I do yesterday?", "yesterday", "What happened last Monday?"):
+        assert texts(store.search(query, now=day("2025-03-11")))[0] == "Planted the beans"
+
+
+def test_a_weekday_in_the_query_is_a_word_as_well_as_a_date(store):
+    store.remember("We deploy on Thursdays")
+    store.remember("We deploy the docs on Mondays")
+    assert texts(store.search("what do we deploy on Thursday?"))[0] == "We deploy on Thursdays"
+
+
+def test_an_answer_is_found_through_the_question_before_it(either_way, store):
+    chat(store, "a", "2025-01-01", *SMALL_TALK)
+    chat(store, "b", "2025-02-01", "Hello again", "Hello!", "Which novel is your favourite?", "Middlemarch, by far.")
+    assert "Middlemarch, by far." in texts(store.search("What is Ben's favourite novel?", limit=2))
+
+
+def test_the_named_speakers_own_words_come_first(either_way, store):
+    chat(store, "a", "2025-01-01", "I adopted a grey kitten", "I adopted a black kitten", *SMALL_TALK)
+    assert store.search("What kitten did Ana adopt?")[0].memory.speaker == "Ana"
+    assert store.search("what kitten did ben adopt?")[0].memory.speaker == "Ben"
+
+
+def test_the_assistants_words_come_first_only_when_asked_for(either_way, store):
+    lines = "I am baking sourdough bread with rye flour", "For sourdough bread I recommend spelt flour"
+    chat(store, "a", "2025-01-01", *lines, speakers=("user", "assistant"))
+    assert store.search("Which flour am I using for sourdough bread?")[0].memory.speaker == "user"
+    assert store.search("Which flour did you recommend for sourdough bread?")[0].memory.speaker == "assistant"
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("Where does Ana live?", "Ana lives in Bergen"),
+        ("Where did Ana live before?", "Ana lives in Leeds"),
+        ("Where did Ana use to live?", "Ana lives in Leeds"),
+        ("Does Ana live in Leeds?", "Ana lives in Leeds"),
+        ("Where does Ana's sister live?", "Ana's sister lives in Porto"),
+    ],
+)
+def test_the_newer_statement_wins_unless_the_past_or_another_matter_is_asked_about(real_model, store, query, first):
+    for year, text in enumerate(["Ana lives in Leeds", "Ana lives in Bergen", "Ana's sister lives in Porto"], 2021):
+        store.remember(text, valid_from=day(f"{year}-01-01"))
+    assert texts(store.search(query))[0] == first
+
+
+def test_age_never_hides_the_only_answer(either_way, store):
+    store.remember("The safe's manual is in the attic", valid_from=day("1999-01-01"))
+    for number in range(40):
+        store.remember(f"Meeting {number} was moved to the annex")
+    [hit] = store.search("where is the safe's manual?")
+    assert hit.score > 0.5
+
+
+def test_near_repeats_make_room_for_something_else_but_are_not_dropped(either_way, store):
+    for ending in ("", ".", "!", "!!", "..."):
+        store.remember(f"The ferry timetable changes in winter{ending}")
+    store.remember("The ferry timetable hangs by the door")
+    assert "The ferry timetable hangs by the door" in texts(store.search("ferry timetable", limit=2))
+    assert len(store.search("ferry timetable")) == 6
+
+
+def test_texts_that_differ_in_a_figure_or_a_negation_are_no_repeats(store):
+    frame = "the big walk-in freezer behind the kitchen of the harbour restaurant downtown is {}"
+    for state in ("set to 18", "set to 22", "not set to 22"):
+        store.remember(frame.format(state))
+    assert not any("repeat" in hit.explanation for hit in store.search("freezer", explain=True))
+
+
+def test_scores_keep_the_sense_of_common_thresholds(real_model, store):
+    for note in ("We deploy on Thursdays", "Ana is allergic to walnuts", "The boiler is serviced in September"):
+        store.remember(note)
+    assert store.search("Which day do we deploy?")[0].score > 0.8
+    assert store.search("Who cannot eat nuts?")[0].score > 0.5
+    assert all(hit.score < 0.35 for hit in store.search("Which day is the bin collected?"))
+
+
+def test_the_explanation_names_the_signals_and_adds_up_to_the_order(either_way, store):
+    chat(store, "a", "2025-01-01", "I adopted a grey kitten", "A kitten! How old is it?", "Ten weeks.", *SMALL_TALK)
+    hits = store.search("How old is Ana's kitten?", explain=True)
+    totals = [sum(hit.explanation.values()) for hit in hits]
+    assert len(hits) > 2
+    assert totals == pytest.approx(sorted(totals, reverse=True), abs=0.02)
+    assert all(("speaker" in hit.explanation) == (hit.memory.speaker == "Ana") for hit in hits)
+    assert store.search("kitten")[0].explanation is None
+
+
+def test_fts_mode_ranks_as_a_store_without_embeddings_does(real_model, open_store, monkeypatch):
+    chat(open_store(), "a", "2025-01-01", "I adopted a grey kitten", "A kitten! How old is it?", "Ten weeks.")
+    with_model = open_store().search("kitten age", mode="fts")
+    monkeypatch.setenv("LIMPET_EMBEDDINGS", "off")
+    assert open_store().search("kitten age") == with_model != []
+
+
+@pytest.mark.parametrize("mode", signals.SIGNALS)
+def test_the_weights_file_has_exactly_the_signals(mode):
+    assert list(weights.fitted(mode).signals) == [signal.__name__ for signal in signals.SIGNALS[mode]]
