@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,6 +26,7 @@ _ANSWERED = {
     "locomo": 1.0,
     "facts": 0.5,
     "longmemeval": 4.0,
+    "keywords": 1.0,
     "notes": 1.0,
     "chinese": 1.0,
     "tiny stores": 1.0,
@@ -40,11 +42,14 @@ _UNANSWERED = dict.fromkeys(
 )
 # A near miss looks like a paraphrase. It should score low, but silencing it would silence those too.
 _NEAR_MISS_IN_SILENCING = 0.1
-# Nearly all of LoCoMo's questions name a speaker, which makes them no lesson in telling answered from not.
+# Questions that name a speaker, as nearly all of LoCoMo's do, or that quote a turn are the easy ones to tell from noise.
 _EASILY_ANSWERED = 0.15
 _PENALTY = 1.0
 _CLUE_PENALTY = 0.3
 _SCORED_HITS = 10
+# A score is the chance that a hit answers, if this share of a top ten does. The labels say about a tenth, but
+# they miss answers, and with so low a prior a threshold of 0.35 would cut most right hits below the first.
+SCORE_PRIOR = 0.25
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,9 @@ def examples(stores: Stores) -> list[Example]:
                         memories = reads.by_keys(m.pool.keys.tolist()) if question.evidence else {}
                     refs = {key for key, memory in memories.items() if memory.ref in question.evidence}
                     relevant = np.isin(m.pool.keys, list(refs))
-                    found.append(Example(trial.set, suite.fold, mode, _light(m), signals.measure(m, mode).T, relevant))
+                    found.append(
+                        Example(trial.set, suite.fold_of(trial), mode, _light(m), signals.measure(m, mode).T, relevant)
+                    )
     return found
 
 
@@ -100,14 +107,17 @@ def fit(every: Sequence[Example], mode: str) -> Weights:
         order = ranking.in_order(example.matches, totals)[:_SCORED_HITS]
         found = clues(example.matches, mode, order[: ranking.LEADERS])
         weight = (_ANSWERED | _UNANSWERED)[example.set]
-        if "locomo" in example.set or "facts" in example.set:
+        if any(name in example.set for name in ("locomo", "facts", "keywords")):
             weight *= _EASILY_ANSWERED
-        if example.set in _UNANSWERED or example.relevant[order].any():
+        # What has every keyword is returned whatever the odds.
+        if example.set in _UNANSWERED or (example.relevant[order].any() and example.set != "keywords"):
             near_miss = example.set in _UNANSWERED and not example.set.startswith("unrelated")
             queries.append((found, example.set in _ANSWERED, weight * (_NEAR_MISS_IN_SILENCING if near_miss else 1)))
         hits += [(found | {"behind_best": totals.max() - totals[row]}, example.relevant[row], weight) for row in order]
     names = [signal.__name__ for signal in signals.SIGNALS[mode]]
-    return Weights(mode, _named(names, of_signals), _log_odds(queries), _log_odds(hits))
+    score = _log_odds(hits)
+    score["constant"] = round(score["constant"] + math.log(SCORE_PRIOR / (1 - SCORE_PRIOR)), 3)
+    return Weights(mode, _named(names, of_signals), _log_odds(queries), score)
 
 
 def _log_odds(rows: list[tuple[dict[str, float], bool, float]]) -> dict[str, float]:

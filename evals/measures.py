@@ -10,6 +10,8 @@ def mark(set: str, question: Question, found: Sequence[str], times: Mapping[str,
     """`found` holds the refs of the first ten hits."""
     if not question.evidence:
         return float(not found)
+    if set in ("keywords", "first"):
+        return float(not question.evidence.isdisjoint(found[:1]))
     if set.startswith("updates"):
         return float(_update_comes_first(question, found, times))
     return len(question.evidence.intersection(found)) / len(question.evidence)

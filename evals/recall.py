@@ -1,7 +1,8 @@
 """Recall of the default search, through the public API and with the floor on.
 
 Sets with evidence are marked by recall@10: the share of a question's evidence among the first ten hits. Sets
-without are marked by how often nothing comes back, and updates by how often the order is right.
+without are marked by how often nothing comes back, updates by how often the order is right, and keywords by
+how often the first hit is.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
@@ -27,7 +29,7 @@ _QUESTIONS_TOLERATED = 2
 
 _COLUMNS = {"Limpet": "hybrid", "Embeddings off": "fts"}
 _BY_CATEGORY = ("locomo", "longmemeval", "facts", "notes", "chinese")
-_SCORE_BANDS = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 1.01)
+_SCORE_BANDS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1.01)
 
 Marks = dict[tuple[str, str], dict[str, list[float]]]
 WeightsOfFold = Callable[[int, str], weights.Weights]
@@ -43,14 +45,17 @@ def measure(stores: Stores, weights_of: WeightsOfFold, *, compare: bool) -> tupl
         items = suite.seen_by(trial.user)
         times = {item.ref: item.at for item in items}
         plain = baselines.Baselines(items) if compare and any(each.evidence for each in trial.questions) else None
-        with mock.patch.object(weights, "fitted", lambda mode, fold=suite.fold: weights_of(fold, mode)):
+        with mock.patch.object(weights, "fitted", partial(weights_of, suite.fold_of(trial))):
             for question in trial.questions:
                 found = plain.top_ten(question.text) if plain else {}
                 for column, mode in _COLUMNS.items():
                     hits = store.search(question.text, mode=mode, now=question.asked_at)
                     found[column] = [hit.memory.ref for hit in hits]
-                    if mode == "hybrid" and trial.set in (*_BY_CATEGORY, "unrelated"):
+                    if mode == "hybrid" and trial.set in (*_BY_CATEGORY, "unrelated", "near misses"):
                         scores += [(hit.score, hit.memory.ref in question.evidence) for hit in hits]
+                if trial.set in ("locomo", "longmemeval", "facts", "notes"):
+                    for column, refs in found.items():
+                        marks[trial.set, "first hit is evidence"][column].append(mark("first", question, refs, times))
                 for category in ("", question.category) if trial.set in _BY_CATEGORY else ("",):
                     for column, refs in found.items():
                         marks[trial.set, category][column].append(mark(trial.set, question, refs, times))
@@ -77,10 +82,11 @@ def print_marks(marks: Marks, columns: list[str]) -> None:
 
 def print_calibration(scores: list[tuple[float, bool]]) -> None:
     evidence = sum(right for _, right in scores)
-    print("\n| Score from | Hits | Evidence | Evidence, if half of all hits were |\n|---|---:|---:|---:|")
+    print(f"\n| Score from | Hits | Evidence | Were {fit.SCORE_PRIOR:.0%} of hits evidence |\n|---|---:|---:|---:|")
     for low, high in pairwise(_SCORE_BANDS):
         if band := [right for score, right in scores if low <= score < high]:
             right, wrong = sum(band) / evidence, (len(band) - sum(band)) / (len(scores) - evidence)
+            right, wrong = right * fit.SCORE_PRIOR, wrong * (1 - fit.SCORE_PRIOR)
             print(f"| {low:.2f} | {len(band)} | {mean(band):.2f} | {right / (right + wrong):.2f} |")
 
 

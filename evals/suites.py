@@ -9,17 +9,22 @@ from pathlib import Path
 
 from evals import datasets
 from evals.datasets import Corpus, Item, Question
+from limpet._text import words
 
 FOLDS = 5
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Questions of one set. `user` reads that user's part of the store beside what all share."""
+    """Questions of one set. `user` reads that user's part of the store beside what all share.
+
+    `fold` is for questions that belong to another fold than their store.
+    """
 
     set: str
     questions: list[Question]
     user: str | None = None
+    fold: int | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,9 @@ class Suite:
     items: list[Item]
     trials: list[Trial]
     items_by_user: Mapping[str, list[Item]] = field(default_factory=dict)
+
+    def fold_of(self, trial: Trial) -> int:
+        return self.fold if trial.fold is None else trial.fold
 
     def seen_by(self, user: str | None) -> list[Item]:
         return self.items + self.items_by_user.get(user or "", [])
@@ -71,11 +79,26 @@ def _chat(fold: int, corpus: Corpus) -> Suite:
     ]
     trials = [
         Trial("locomo", corpus.questions),
+        Trial("keywords", _keywords(corpus, 40)),
         Trial("unrelated", _unanswered("unrelated.txt")),
         Trial("near misses", near_misses),
         Trial("unrelated, for fitting", _for_fitting(fold)),
     ]
     return Suite(f"locomo-{corpus.name}", fold, corpus.items, trials)
+
+
+def _keywords(corpus: Corpus, count: int) -> list[Question]:
+    """Searches for a few words that one remembers: up to three in a row, which only one turn has all of."""
+    chance, found = random.Random(corpus.name), []
+    terms = [set(words.terms(item.text)) for item in corpus.items]
+    while len(found) < count:
+        item = chance.choice(corpus.items)
+        telling = [token for token in words.tokens(item.text) if not words.is_stop(words.terms(token)[0])]
+        start = chance.randrange(len(telling) or 1)
+        query = " ".join(telling[start : start + chance.randint(1, 3)])
+        if query and sum(map(set(words.terms(query)).issubset, terms)) == 1:
+            found.append(Question(text=query, evidence=frozenset([item.ref])))
+    return found
 
 
 def _for_fitting(fold: int) -> list[Question]:
@@ -90,6 +113,8 @@ def _apart(name: str, corpora: list[Corpus]) -> Iterator[Suite]:
         # Chats with an assistant range over everything, so nothing can be called unrelated to them.
         if name in ("facts", "notes"):
             trials.append(Trial("unrelated, for fitting", _for_fitting(number)))
+        if name == "longmemeval":
+            trials.append(Trial("keywords", _keywords(corpus, 4)))
         if name == "chinese":
             trials.append(Trial("unrelated, for fitting", _answered(corpora[number - 1])))
         yield Suite(f"{name}-{corpus.name}", number % FOLDS, corpus.items, trials)
@@ -130,7 +155,10 @@ def _mixed(fold: int, *sets: list[Corpus]) -> Suite:
     shared = {"locomo": chat, "facts": facts[other]}
     shared |= {name: each[fold] for name, each in (("notes", notes), ("chinese", chinese)) if fold < len(each)}
     users = assistant[fold::FOLDS]
-    trials = [Trial(f"mixed: {name}", _answered(corpus), users[0].name) for name, corpus in shared.items()]
+    trials = [
+        Trial(f"mixed: {name}", _answered(corpus), users[0].name, other if name == "facts" else fold)
+        for name, corpus in shared.items()
+    ]
     trials += [Trial("mixed: longmemeval", corpus.questions, corpus.name) for corpus in users]
     items = [item for corpus in shared.values() for item in corpus.items]
     return Suite(f"mixed-{fold}", fold, items, trials, {corpus.name: corpus.items for corpus in users})

@@ -11,6 +11,7 @@ Kind = Literal["fact", "procedure", "decision", "summary", "turn", "passage"]
 State = Literal["candidate", "active", "forgotten"]
 Tier = Literal["pinned", "insight", "general", "decayed"]
 Mode = Literal["fts", "vector", "hybrid"]
+Match = Literal["fts", "vector", "hybrid", "context"]
 # Hears the stage ("reading" counts bytes, "embedding" memories), how much is done, and the total if known.
 Progress = Callable[[str, int, int | None], None]
 
@@ -114,12 +115,13 @@ class Saved(Memory):
 class Hit:
     """A search result. `matched_via` is `fts` for shared words, `vector` for meaning and `hybrid` for both.
 
+    It is `context` where only its neighbours, its speaker or its date match.
     `explanation`, if it was asked for, gives what each signal added to the hit's rank.
     """
 
     memory: Memory
     score: float
-    matched_via: Mode
+    matched_via: Match
     explanation: Mapping[str, float] | None = field(default=None, compare=False)
 
 

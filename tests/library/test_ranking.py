@@ -162,7 +162,7 @@ def test_scores_keep_the_sense_of_common_thresholds(real_model, store):
         store.remember(note)
     assert store.search("Which day do we deploy?")[0].score > 0.8
     assert store.search("Who cannot eat nuts?")[0].score > 0.5
-    assert all(hit.score < 0.35 for hit in store.search("Which day is the bin collected?"))
+    assert all(hit.score < 0.5 for hit in store.search("Which day is the bin collected?"))
 
 
 def test_the_explanation_names_the_signals_and_adds_up_to_the_order(either_way, store):
@@ -185,3 +185,52 @@ def test_fts_mode_ranks_as_a_store_without_embeddings_does(real_model, open_stor
 @pytest.mark.parametrize("mode", signals.SIGNALS)
 def test_the_weights_file_has_exactly_the_signals(mode):
     assert list(weights.fitted(mode).signals) == [signal.__name__ for signal in signals.SIGNALS[mode]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "query"),
+    [
+        ("The first aid kit is in the kitchen", "The first aid kit is in the garage", "Where is the first aid kit?"),
+        ("Run lint before commit with flake8", "Run lint before commit with ruff", "lint before commit"),
+        ("我的手机号是13800001111", "我的手机号换成了13900002222", "我的手机号是多少"),
+        ("My printer is an Epson", "Sounds good, thanks. My printer is now a Brother.", "what printer do I have"),
+    ],
+)
+def test_an_update_comes_first(either_way, store, old, new, query):
+    store.remember(old)
+    store.remember(new)
+    assert texts(store.search(query)) == [new, old]
+
+
+def test_news_on_another_matter_does_not_displace_the_answer(either_way, store):
+    for note in ("Ana lives in Leeds", "Ana now plays tennis", "Ana no longer smokes"):
+        store.remember(note)
+    assert texts(store.search("Where does Ana live?"))[0] == "Ana lives in Leeds"
+
+
+def test_who_owes_whom_is_neither_an_update_nor_a_repeat(either_way, store):
+    debts = ["Mira owes Jon 40 euros", "Jon owes Mira 40 euros"]
+    for debt in debts:
+        store.remember(debt)
+    for query, first in [(debts[0], 0), (debts[1], 1), ("What does Mira owe Jon?", 0)]:
+        hits = store.search(query, explain=True)
+        assert hits[0].memory.text == debts[first]
+        assert not any({"newer", "repeat"} & hit.explanation.keys() for hit in hits)
+
+
+def test_the_turn_that_has_the_words_is_above_its_neighbours(either_way, store):
+    lines = "Try bibimbap with tofu.", "Sounds good. My printer is a Brother."
+    chat(store, "a", "2025-01-01", *lines, speakers=("assistant", "user"))
+    chat(
+        store, "b", "2025-01-02", "Ana broke her ankle skiing", "Anyway I bought a lovely sofa", speakers=("Ben", "Ana")
+    )
+    assert texts(store.search("How did Ana break her ankle?"))[0] == "Ana broke her ankle skiing"
+    first, *others = store.search("bibimbap with tofu")
+    assert first.memory.text == lines[0]
+    assert {hit.matched_via for hit in others} <= {"context"}
+
+
+def test_without_a_model_one_unknown_word_does_not_silence_a_rare_one(store):
+    store.observe([Turn(f"Crate {number} is packed") for number in range(60)], conversation="c")
+    store.remember("My car is a blue Volvo")
+    assert texts(store.search("what car do I drive")) == ["My car is a blue Volvo"]

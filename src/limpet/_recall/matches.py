@@ -100,6 +100,10 @@ class Matches:
         self.rarity: Floats = np.log1p((pool.documents + 0.5 - frequencies) / (frequencies + 0.5)) * query.weights
         self.rarity[self.names_speaker] *= _SPEAKER_NAME_WEIGHT
         self._shares = self.rarity / max(float(self.rarity @ (frequencies > 0)), _TINY)
+        # The terms that the query is about: neither a speaker's name nor one that counts little.
+        weights = query.weights * ~self.names_speaker if not self.names_speaker.all() else query.weights
+        self.telling: Mask = weights == weights.max(initial=0)
+        self.telling_held: Floats = self.has_term @ (self.telling / max(np.count_nonzero(self.telling), 1))
         self.relative_lengths: Floats = pool.lengths / max(pool.mean_length, 1)
         self.words = of_best(bm25(self.counts, self.relative_lengths, self.rarity))
 

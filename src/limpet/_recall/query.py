@@ -27,6 +27,11 @@ _HAN_CHARACTER = 0.5
 _FUNCTION_WORD = 0.1
 
 _WEEKDAYS = frozenset(words.terms("monday tuesday wednesday thursday friday saturday sunday"))
+_ANY_EVENT = frozenset(words.terms("happen discuss talk say tell go work")) | set("发生聊说做") | {"发生"}
+_SENTENCE_WORD = re.compile(
+    r"[?？，,]|\b(?:what|who|whom|whose|when|where|which|why|how|is|are|was|were|do|does|did|I|my|me|we|you)\b",
+    re.IGNORECASE,
+)
 _ASKS_WHEN = re.compile(
     r"\b(?:when|how long|since when|(?:what|which) (?:day|date|month|year|time)|how many (?:days|weeks|months|years))\b"
     "|什么时候|哪天|几号|多久",
@@ -35,15 +40,16 @@ _ASKS_WHEN = re.compile(
 _ASKS_NUMBER = re.compile(r"\bhow (?:many|much|old|often)\b|多少|几", re.IGNORECASE)
 _ASKS_NAME = re.compile(r"\b(?:where|who|which|names?|called)\b", re.IGNORECASE)
 _ASKS_PAST = re.compile(
-    r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|earlier|earliest|back then|first|"
-    r"before|in the past(?! \w)|(?:my|our|his|her|their|the|'s) old)\b|以前|之前|原来|最初|曾经",
+    r"\b(?:previous(?:ly)?|former(?:ly)?|originally|initially|back then|in the past(?! \w)|(?<!is )(?<!are )used to|"
+    r"(?:my|our|his|her|their|'s) old)\b|以前|原来|最初|曾经"
+    # These are about the past only in the past tense: not so in "first aid" or "lint before commit".
+    r"|\b(?:did|was|were)\b.{0,80}?\b(?:use to|first|before|original|initial|earlier|earliest|old)\b",
     re.IGNORECASE,
 )
 _ASKS_PRESENT = re.compile(
-    r"\b(?:now|nowadays|current(?:ly)?|still|so far|these days|latest)\b|现在|目前", re.IGNORECASE
+    r"\b(?:now|nowadays|current(?:ly)?|still|so far|these days|latest|do|does|should|must)\b(?<!\bI do)|现在|目前",
+    re.IGNORECASE,
 )
-# "Use to" and "before" are about the past only in a question that is not in the present tense.
-_PRESENT_TENSE = re.compile(r"\b(?:do|does|should|must|can|will|need)\b", re.IGNORECASE)
 _ASKS_ASSISTANT = re.compile(
     r"\b(?:you(?:'ve|'d| had| have)? (?:\w+ed|said|told|gave|wrote|made)|did you|your|the assistant)\b"
     "|你(?:之前|上次)?(?:说|推荐|建议|提)",
@@ -68,7 +74,9 @@ class Query:
     names: Mask
     periods: tuple[tuple[int, int], ...]
     guessed_periods: int
+    is_keywords: bool
     only_dates: bool
+    only_stop_words: bool
     unspaced: bool
     asks_when: bool
     asks_number: bool
@@ -96,12 +104,14 @@ def analyse(text: str, now: datetime) -> Query:
         names=np.array([term in names for term in terms], bool),
         periods=(*stretches, *guesses),
         guessed_periods=len(guesses),
+        is_keywords=not (dates or _SENTENCE_WORD.search(text)),
         only_dates=only_dates,
+        only_stop_words=all(map(words.is_stop, terms)),
         unspaced=any(map(words.is_unspaced, terms)),
         asks_when=bool(_ASKS_WHEN.search(text)),
         asks_number=bool(_ASKS_NUMBER.search(text)),
         asks_name=bool(_ASKS_NAME.search(text)),
-        asks_past=bool(_ASKS_PAST.search(text) and not (_ASKS_PRESENT.search(text) or _PRESENT_TENSE.search(text))),
+        asks_past=bool(_ASKS_PAST.search(text) and not _ASKS_PRESENT.search(text)),
         asks_assistant=bool(_ASKS_ASSISTANT.search(text)),
     )
 
@@ -131,7 +141,7 @@ def _weighted_terms(text: str, dates: list[Period]) -> tuple[dict[str, float], s
     for token in words.tokens(undated):
         for term, weight, is_name in _terms_of(token, token in openers):
             weights[term] = max(weight, weights.get(term, 0))
-            only_dates = only_dates and weight == _FUNCTION_WORD
+            only_dates = only_dates and (weight == _FUNCTION_WORD or term in _ANY_EVENT)
             if is_name:
                 names.add(term)
     return weights or dict.fromkeys(words.query_terms(text), 1.0), names, only_dates

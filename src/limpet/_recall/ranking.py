@@ -8,7 +8,7 @@ from limpet._recall import reordering, signals, weights
 from limpet._recall.clues import clues
 from limpet._recall.matches import Matches
 from limpet._storage.candidates import Floats, Integers, Mask
-from limpet.types import Mode
+from limpet.types import Match, Mode
 
 LEADERS = 3
 # The log-odds that a query is answered, under which nothing is returned. Words alone tell less, and so must say more.
@@ -20,19 +20,22 @@ _ANSWERED_FLOOR_UNDER_FILTER = -4.5
 # A hit is kept if it is near the best, or not far behind and scores this much.
 _NEAR_BEST = 3.0
 _FAR_BEHIND = 6.5
-_SCORE_FLOOR = 0.03
+_SCORE_FLOOR = 0.015
 _FEW = 30
+_RARE = 2
 
 _COMPARED_BEYOND_LIMIT = 10
 _MOST_COMPARED = 200
 _CLOSE_IN_MEANING = 0.35
+_NEARLY_CLOSEST = 0.7
+_NOTABLE_WORDS = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ranked:
     key: int
     score: float
-    matched_via: Mode
+    matched_via: Match
     explanation: dict[str, float] | None
 
 
@@ -107,21 +110,26 @@ def _answered_floor(m: Matches, mode: Mode, *, filtered: bool) -> float:
 def _has_the_words(m: Matches, mode: Mode, *, filtered: bool) -> Mask:
     """Whatever the odds, what has every word of the query matches it.
 
-    Any word will do under a filter, and where words are all there is and too few texts to share one by chance.
+    Where words are all there is, half of them will do. Any will under a filter, or among too few texts to share
+    one by chance.
     """
-    if mode == "vector" or not m.query.terms:
+    if mode == "vector":
         return np.zeros(m.size, bool)
-    held = m.has_term[:, m.query.weights == m.query.weights.max()]
-    return np.asarray(
-        held.any(axis=1) if filtered or (mode == "fts" and m.pool.documents <= _FEW) else held.all(axis=1)
-    )
+    if filtered or (mode == "fts" and m.pool.documents <= _FEW):
+        return m.telling_held > 0
+    if mode == "fts":
+        rare = m.telling & (m.pool.term_frequencies <= max(_RARE, m.pool.documents / 1000))
+        return np.asarray((m.telling_held > 0.999) | ((m.telling_held > 0.499) & (m.has_term @ rare)))
+    return m.telling_held > 0.999
 
 
-def _matched_via(m: Matches, mode: Mode, rows: Integers) -> list[Mode]:
-    if mode != "hybrid" or m.meaning is None:
-        return [mode] * len(rows)
-    by_words, by_meaning = m.has_term[rows].sum(axis=1).tolist(), (m.meaning.cosine[rows] >= _CLOSE_IN_MEANING).tolist()
+def _matched_via(m: Matches, mode: Mode, rows: Integers) -> list[Match]:
+    by_words = (m.telling_held[rows] > 0) | (m.words[rows] > _NOTABLE_WORDS)
+    close = by_meaning = np.zeros(len(rows), bool)
+    if m.meaning:
+        close = m.meaning.cosine[rows] >= _CLOSE_IN_MEANING
+        by_meaning = close | m.stands_alone[rows] | (m.closeness[rows] >= _NEARLY_CLOSEST)
     return [
-        "hybrid" if words and meaning else "fts" if words else "vector"
-        for words, meaning in zip(by_words, by_meaning, strict=True)
+        ("hybrid" if both else "fts") if words and mode != "vector" else "vector" if meaning else "context"
+        for words, both, meaning in zip(by_words.tolist(), close.tolist(), by_meaning.tolist(), strict=True)
     ]

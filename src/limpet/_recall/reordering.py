@@ -5,15 +5,16 @@ import numpy as np
 from limpet._recall.matches import Matches
 from limpet._recall.signals import in_period
 from limpet._storage.candidates import Floats, Integers, Mask
-from limpet._text.traits import SKETCH_BYTES, Trait, figures, owned_subject, subject_key
+from limpet._text.traits import SKETCH_BYTES, Trait, figures, opener, owned_subject, short_key
 
-# Only the few best compete: this many, and no further than this behind the first.
+# Only the few best compete: this many, and no further than this behind the first. Further back, the model
+# cannot tell "Ana moved to Bergen" from "Ana now plays tennis".
 _RIVALS = 3
 _REACH = 2.5
 # Two statements are on one matter if they share this much of their words, or are this close in meaning.
 _SAME_WORDS = 0.4
 _SAME_MEANING = 0.8
-# Or if they stand this far above all the rest, and are at least related.
+# Or if they are at least related, and one tells of a change or both stand this far above all the rest.
 _APART = 2.0
 _RELATED = 0.4
 _LEAD = 0.01
@@ -51,23 +52,26 @@ def lifts(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
 
 def _same_matter(m: Matches, rows: Integers, shared: Floats, *, apart: bool) -> Mask:
     """Whether each, by row, may take the place of each other, by column."""
-    same_frame = shared >= _SAME_WORDS
+    same_frame, terms, names = shared >= _SAME_WORDS, m.has_term[rows], m.query.names
+    changes = m.has(Trait.TELLS_CHANGE)[rows]
     if m.meaning:
         pieces = m.meaning.best_pieces(rows)
-        same: Mask = same_frame | (pieces @ pieces.T >= (_RELATED if apart else _SAME_MEANING))
+        related = pieces @ pieces.T >= np.where(changes | apart, _RELATED, _SAME_MEANING)[:, None]
     else:
-        same = same_frame | apart
-    if np.count_nonzero(same) <= len(rows):
+        topics = terms & m.telling & ~names
+        related = (changes | apart)[:, None] & (topics @ topics.T)
+    same: Mask = same_frame | related
+    if np.count_nonzero(same) <= np.count_nonzero(same.diagonal()):
         return same
     # To someone who asks about freezer 2, freezer 3 is another matter. So is the upload limit, to someone
     # who asks about the rate limit: the same frame, without a word that was asked for.
-    terms = m.has_term[rows]
     lacks = ~terms[:, None] & terms
-    same &= ~(lacks & m.query.names).any(axis=2) & ~(same_frame & lacks.any(axis=2))
-    # And where Ana's sister lives is no news of where Ana lives.
-    subjects = owned_subject(m.pool.traits[rows])
-    asked = {0, *map(subject_key, m.query.keys)}
+    same &= ~(lacks & names).any(axis=2) & ~(same_frame & ~changes[:, None] & (lacks & m.telling).any(axis=2))
+    # Where Ana's sister lives is no news of where Ana lives, and what Jon owes Mira none of what she owes him.
+    subjects, openers = owned_subject(m.pool.traits[rows]), opener(m.pool.traits[rows])
+    asked = {0, *map(short_key, m.query.keys)}
     same &= (subjects[:, None] == subjects) | np.array([[subject in asked] for subject in subjects.tolist()])
+    same &= (openers[:, None] == openers) | (shared < _REPEAT)
 
     # Within one conversation a later turn more often replies than revises, and people revise only themselves.
     threads, speakers, at = m.pool.threads[rows], m.pool.speaker_keys[rows], m.pool.at[rows]
@@ -81,11 +85,13 @@ def _same_matter(m: Matches, rows: Integers, shared: Floats, *, apart: bool) -> 
 
 
 def repeat_penalties(m: Matches, rows: Integers, totals: Floats, shared: Floats) -> Floats:
-    """For each that says what a better one says, with the same figures and negations. None is dropped."""
+    """For each that says what a better one says, with the same start, figures and negations. None is dropped."""
     if np.count_nonzero(shared >= _REPEAT) <= len(rows):
         return np.zeros(len(rows))
-    numbers = figures(m.pool.traits[rows])
+    numbers, openers = figures(m.pool.traits[rows]), opener(m.pool.traits[rows])
     places = np.lexsort((-rows, -m.pool.at[rows], -totals)).argsort()
-    repeats = (shared >= _REPEAT) & (numbers[:, None] == numbers) & (places[:, None] > places)
+    repeats = (
+        (shared >= _REPEAT) & (numbers[:, None] == numbers) & (openers[:, None] == openers) & (places[:, None] > places)
+    )
     penalties: Floats = repeats.any(axis=1) * -_REPEAT_PENALTY
     return penalties

@@ -110,7 +110,7 @@ def gather(session: Session, request: Request) -> Gathered:
 
 def _embedded(session: Session, request: Request, query: Query, speakers: set[str], notes: list[str]) -> Floats | None:
     embeddings, text = session.embeddings, request.query
-    if request.mode == "fts" or not query.terms:
+    if request.mode == "fts" or query.only_stop_words or query.only_dates:
         return None
     if not embeddings.understands(text):
         if request.mode == "vector":

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from limpet._clock import DAY
 from limpet._recall.matches import Matches, bm25, of_best
-from limpet._text.traits import Trait
+from limpet._text.traits import Trait, opener, short_key
 
 Values = NDArray[Any] | None
 Signal = Callable[[Matches], Values]
@@ -25,6 +25,25 @@ _GUESSED_YEAR = 0.7
 
 def words(m: Matches) -> Values:
     return m.words
+
+
+def every_word(m: Matches) -> Values:
+    return m.telling_held > 0.999
+
+
+def every_keyword(m: Matches) -> Values:
+    """Someone who types bare words, and no sentence, wants the text that has them."""
+    return m.telling_held > 0.999 if m.query.is_keywords else None
+
+
+def no_word(m: Matches) -> Values:
+    """A turn with no word of the query, and no reply to a question either."""
+    return (m.telling_held == 0) * m.is_turn * (1 - m.context.asked) if m.context else None
+
+
+def same_subject(m: Matches) -> Values:
+    """A statement that starts as the query does: "Mira owes Jon" is not "Jon owes Mira"."""
+    return (opener(m.pool.traits) == short_key(m.query.keys[0])) & m.stands_alone if m.query.keys else None
 
 
 def words_alone(m: Matches) -> Values:
@@ -196,7 +215,8 @@ def near_period(m: Matches) -> Values:
 
 
 BY_WORDS = (
-    words, words_alone, names, words_around, coverage_so_far, brings_up, answers_words, conversation_words,
+    words, every_word, every_keyword, no_word, same_subject, words_alone, names,
+    words_around, coverage_so_far, brings_up, answers_words, conversation_words,
 )  # fmt: skip
 BY_MEANING = (
     meaning, meaning_alone, meaning_with_assistant, meaning_centred, meaning_throughout, meaning_before, meaning_after,

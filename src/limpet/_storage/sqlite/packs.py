@@ -97,7 +97,7 @@ DOCUMENTS = Feed(
     {
         "num": "<i4",
         "length": "<i4",
-        "traits": "<i4",
+        "traits": "<i8",
         "speaker_keys": "<i8",
         "sketch": "u1",
         "term": "<u8",

@@ -36,7 +36,7 @@ class WordIndex:
 
     def __init__(self) -> None:
         self.length = Column(np.float32)
-        self.traits = Column(np.int32)
+        self.traits = Column(np.int64)
         self.speaker_keys = Column(np.int64)
         self.sketch = Column(np.uint8, SKETCH_BYTES)
         self.speakers: set[int] = set()
