@@ -42,14 +42,14 @@ _UNANSWERED = dict.fromkeys(
 )
 # A near miss looks like a paraphrase. It should score low, but silencing it would silence those too.
 _NEAR_MISS_IN_SILENCING = 0.1
-# Questions that name a speaker, as nearly all of LoCoMo's do, or that quote a turn are the easy ones to tell from noise.
+# A question that names a speaker, as nearly all of LoCoMo's do, teaches little of when to be silent.
 _EASILY_ANSWERED = 0.15
 _PENALTY = 1.0
 _CLUE_PENALTY = 0.3
 _SCORED_HITS = 10
 # A score is the chance that a hit answers, if this share of a top ten does. The labels say about a tenth, but
 # they miss answers, and with so low a prior a threshold of 0.35 would cut most right hits below the first.
-SCORE_PRIOR = 0.25
+SCORE_PRIOR = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -107,17 +107,20 @@ def fit(every: Sequence[Example], mode: str) -> Weights:
         order = ranking.in_order(example.matches, totals)[:_SCORED_HITS]
         found = clues(example.matches, mode, order[: ranking.LEADERS])
         weight = (_ANSWERED | _UNANSWERED)[example.set]
-        if any(name in example.set for name in ("locomo", "facts", "keywords")):
-            weight *= _EASILY_ANSWERED
         # What has every keyword is returned whatever the odds.
         if example.set in _UNANSWERED or (example.relevant[order].any() and example.set != "keywords"):
-            near_miss = example.set in _UNANSWERED and not example.set.startswith("unrelated")
-            queries.append((found, example.set in _ANSWERED, weight * (_NEAR_MISS_IN_SILENCING if near_miss else 1)))
+            queries.append((found, example.set in _ANSWERED, weight * _share_in_silencing(example.set)))
         hits += [(found | {"behind_best": totals.max() - totals[row]}, example.relevant[row], weight) for row in order]
     names = [signal.__name__ for signal in signals.SIGNALS[mode]]
     score = _log_odds(hits)
     score["constant"] = round(score["constant"] + math.log(SCORE_PRIOR / (1 - SCORE_PRIOR)), 3)
     return Weights(mode, _named(names, of_signals), _log_odds(queries), score)
+
+
+def _share_in_silencing(set: str) -> float:
+    if set in _UNANSWERED:
+        return 1 if set.startswith("unrelated") else _NEAR_MISS_IN_SILENCING
+    return _EASILY_ANSWERED if "locomo" in set or "facts" in set else 1
 
 
 def _log_odds(rows: list[tuple[dict[str, float], bool, float]]) -> dict[str, float]:

@@ -16,11 +16,13 @@ from pathlib import Path
 from statistics import mean
 from unittest import mock
 
+import numpy as np
+
 from evals import baselines, fit
 from evals.measures import mark
 from evals.stores import Stores, stores_of
 from evals.suites import FOLDS, suites
-from limpet._recall import weights
+from limpet._recall import ranking, weights
 
 QUICK_FIGURES = Path(__file__).with_name("quick_figures.json")
 # A quantised model's vectors differ a little between processors, so a question or two may fall the other way.
@@ -28,6 +30,7 @@ _TOLERANCE = 0.01
 _QUESTIONS_TOLERATED = 2
 
 _COLUMNS = {"Limpet": "hybrid", "Embeddings off": "fts"}
+_NO_FLOOR = "Floor off"
 _BY_CATEGORY = ("locomo", "longmemeval", "facts", "notes", "chinese")
 _SCORE_BANDS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1.01)
 
@@ -48,6 +51,11 @@ def measure(stores: Stores, weights_of: WeightsOfFold, *, compare: bool) -> tupl
         with mock.patch.object(weights, "fitted", partial(weights_of, suite.fold_of(trial))):
             for question in trial.questions:
                 found = plain.top_ten(question.text) if plain else {}
+                if plain:
+                    with mock.patch.object(ranking, "_has_the_words", lambda m, *_, **__: np.ones(m.size, bool)):
+                        found[_NO_FLOOR] = [
+                            hit.memory.ref for hit in store.search(question.text, now=question.asked_at)
+                        ]
                 for column, mode in _COLUMNS.items():
                     hits = store.search(question.text, mode=mode, now=question.asked_at)
                     found[column] = [hit.memory.ref for hit in hits]
@@ -108,7 +116,9 @@ def main() -> None:
     kind.add_argument("--cross-validate", action="store_true", help="score each fold with weights fitted on the others")
     kind.add_argument("--check", action="store_true", help=f"run a quick part, and fail below {QUICK_FIGURES.name}")
     kind.add_argument("--record", action="store_true", help=f"run that part, and rewrite {QUICK_FIGURES.name}")
-    parser.add_argument("--baselines", action="store_true", help="also mark plain BM25, cosine and their sum")
+    parser.add_argument(
+        "--baselines", action="store_true", help="also mark plain BM25, cosine, their sum, and no floor"
+    )
     parser.add_argument("--keep-stores", type=Path, metavar="FOLDER", help="load the stores there, or reuse them")
     options = parser.parse_args()
 
@@ -117,7 +127,7 @@ def main() -> None:
         shipped = weights.fitted
         weights_of = cross_validated(stores) if options.cross_validate else lambda _, mode: shipped(mode)
         marks, scores = measure(stores, weights_of, compare=options.baselines)
-    print_marks(marks, [*_COLUMNS, *(baselines.NAMES if options.baselines else ())])
+    print_marks(marks, [*_COLUMNS, *((_NO_FLOOR, *baselines.NAMES) if options.baselines else ())])
     if options.cross_validate:
         print_calibration(scores)
     if options.record:

@@ -18,8 +18,8 @@ _ANSWERED_FLOOR_UNSPACED = -2.5
 # A caller who says where to look expects the answer to be there.
 _ANSWERED_FLOOR_UNDER_FILTER = -4.5
 # A hit is kept if it is near the best, or not far behind and scores this much.
-_NEAR_BEST = 3.0
-_FAR_BEHIND = 6.5
+_NEAR_BEST = 4.0
+_FAR_BEHIND = 7.0
 _SCORE_FLOOR = 0.015
 _FEW = 30
 _RARE = 2
