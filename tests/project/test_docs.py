@@ -10,6 +10,7 @@ import pytest
 
 import limpet
 from limpet import _limits
+from limpet._recall.signals import SIGNALS
 from tests.support.processes import ROOT, run_python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,6 +59,11 @@ def test_the_python_guide_names_all_that_is_public():
     methods = {name: method for name, method in vars(limpet.Store).items() if not name.startswith("_")}
     arguments = {name for method in methods.values() for name in inspect.signature(method).parameters} - {"self"}
     assert [name for name in (*limpet.__all__, *methods, *arguments) if not re.search(rf"\b{name}\b", guide)] == []
+
+
+def test_every_signal_is_explained():
+    page = (ROOT / "docs" / "ranking.md").read_text(encoding="utf-8")
+    assert [signal.__name__ for signal in SIGNALS["hybrid"] if f"`{signal.__name__}`" not in page] == []
 
 
 def test_every_limit_is_stated():
