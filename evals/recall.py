@@ -22,7 +22,7 @@ from evals import baselines, fit
 from evals.measures import mark
 from evals.stores import Stores, stores_of
 from evals.suites import FOLDS, suites
-from limpet._recall import ranking, weights
+from limpet._recall import floor, weights
 
 QUICK_FIGURES = Path(__file__).with_name("quick_figures.json")
 # A quantised model's vectors differ a little between processors, so a question or two may fall the other way.
@@ -52,7 +52,7 @@ def measure(stores: Stores, weights_of: WeightsOfFold, *, compare: bool) -> tupl
             for question in trial.questions:
                 found = plain.top_ten(question.text) if plain else {}
                 if plain:
-                    with mock.patch.object(ranking, "_has_the_words", lambda m, *_, **__: np.ones(m.size, bool)):
+                    with mock.patch.object(floor, "passing", lambda m, *_, **__: np.ones(m.size, bool)):
                         found[_NO_FLOOR] = [
                             hit.memory.ref for hit in store.search(question.text, now=question.asked_at)
                         ]

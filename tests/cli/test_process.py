@@ -6,9 +6,12 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
+
+import limpet
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes, signals or byte arguments")
 
@@ -115,3 +118,17 @@ def test_import_shows_progress_on_a_terminal_unless_json_is_wanted(terminal, tmp
     notes.write_text("The kiln is in the shed.\n")
     assert "Reading" in terminal("import", notes).out
     assert terminal("import", notes, "--json").json["known"] == 1
+
+
+def test_a_command_hands_a_backlog_to_a_worker_that_outlives_it(real_model, process, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("LIMPET_EMBEDDINGS", "off")
+        with limpet.open() as store:
+            store.observe([limpet.Turn(f"Crate {number} is packed") for number in range(100)], conversation="c")
+    assert "100 memories still await a vector" in process("search", "crate").err
+    with limpet.open() as store:
+        for _ in range(1200):
+            if not store.stats().unembedded:
+                break
+            time.sleep(0.1)
+        assert store.stats().unembedded == 0

@@ -55,7 +55,8 @@ def some_filters(chance, clock):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_following_index_a_fresh_one_and_sql_agree(seed, stub, clock, open_store, monkeypatch):
     monkeypatch.setattr(packs, "BLOCK", 8)
-    monkeypatch.setattr(word_index, "_MOST_LOOSE_RUNS", 2)
+    for name in ("_MOST_LOOSE_RUNS", "_MOST_WHOLE_RUNS"):
+        monkeypatch.setattr(word_index, name, 1)
     chance, writer = random.Random(seed), open_store()
     followers = [open_store(**reader) for reader in READERS]
     for _ in range(120):

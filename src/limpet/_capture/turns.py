@@ -1,6 +1,8 @@
 """Observing a conversation, word for word."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 from limpet import _clock
@@ -10,7 +12,7 @@ from limpet._core.access import Placement
 from limpet._core.intake import Intake
 from limpet._core.session import Session
 from limpet._storage.protocol import Reads
-from limpet.errors import InvalidInputError
+from limpet.errors import EmbeddingError, InvalidInputError
 from limpet.types import Memory, Saved, Scope, Turn
 
 
@@ -26,12 +28,20 @@ def observe(session: Session, turns: object, conversation: object, placement: Pl
             drafts.append(draft_turn(session, turn, conversation, scope))
         except InvalidInputError as error:
             raise InvalidInputError(f"turn {place}: {error}") from None
-    return [
-        memory
-        for batch in batches((draft, len(draft.text)) for draft in drafts)
-        for memory in save_turns(session, batch)
-        if memory
-    ]
+    chunks = list(batches((draft, len(draft.text)) for draft in drafts))
+    if len(chunks) <= 1:
+        return [memory for chunk in chunks for memory in save_turns(session, chunk) if memory]
+    # The first use may download the model, which Ctrl-C can stop only on this thread.
+    with suppress(EmbeddingError):
+        session.embeddings.load()
+    observed: list[Saved] = []
+    with ThreadPoolExecutor(1) as ahead:
+        # The next batch is embedded while this one is written.
+        upcoming = ahead.submit(_prepare, session, chunks[0])
+        for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
+            prepared, upcoming = upcoming.result(), ahead.submit(_prepare, session, following)
+            observed += filter(None, _write(session, chunk, prepared))
+    return observed
 
 
 def draft_turn(session: Session, given: object, conversation: object, scope: Scope) -> Memory:
@@ -55,9 +65,16 @@ def draft_turn(session: Session, given: object, conversation: object, scope: Sco
 
 def save_turns(session: Session, drafts: Sequence[Memory], *, embed: bool = True) -> list[Saved | None]:
     """In one transaction. None stands for a turn that is to stay forgotten."""
+    return _write(session, drafts, _prepare(session, drafts, embed=embed))
+
+
+def _prepare(session: Session, drafts: Sequence[Memory], *, embed: bool = True) -> Prepared:
     with session.read() as reads:
         fresh = [draft for draft in drafts if not tombstones.covers_turn(reads, draft) and not _known(reads, draft)]
-    prepared = Prepared(session, [document_of(draft) for draft in fresh], embed=embed)
+    return Prepared(session, [document_of(draft) for draft in fresh], embed=embed)
+
+
+def _write(session: Session, drafts: Sequence[Memory], prepared: Prepared) -> list[Saved | None]:
     outcomes: list[Saved | None] = []
     with session.write() as writes:
         for draft in drafts:

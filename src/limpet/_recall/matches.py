@@ -44,14 +44,14 @@ class Meaning:
 
     @staticmethod
     def of(query: Floats, vectors: Vectors) -> "Meaning":
-        centre, firsts = vectors.centre, np.cumsum(vectors.sizes) - vectors.sizes
+        centre, firsts = vectors.centre, vectors.sizes.cumsum() - vectors.sizes
         to_query = np.vecdot(vectors.rows, query) * vectors.scales
         to_centre = np.vecdot(vectors.rows, centre) * vectors.scales
         between, square = float(query @ centre), float(centre @ centre)
         lengths = np.sqrt(np.maximum((1 + square - 2 * to_centre) * (1 + square - 2 * between), _TINY))
         centred = (to_query - to_centre + (square - between)) / lengths
         best = np.zeros((3, len(firsts)), np.float32)
-        if len(embedded := np.flatnonzero(vectors.sizes)):
+        if len(embedded := vectors.sizes.nonzero()[0]):
             starts = firsts[embedded]
             best[0, embedded] = np.maximum.reduceat(to_query, starts)
             best[1, embedded] = np.maximum.reduceat(centred, starts)

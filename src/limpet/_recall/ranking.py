@@ -4,26 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limpet._recall import reordering, signals, weights
+from limpet._recall import floor, reordering, signals, weights
 from limpet._recall.clues import clues
 from limpet._recall.matches import Matches
-from limpet._storage.candidates import Floats, Integers, Mask
+from limpet._storage.candidates import Floats, Integers
 from limpet.types import Match, Mode
 
 LEADERS = 3
-# The log-odds that a query is answered, under which nothing is returned. Words alone tell less, and so must say more.
-_ANSWERED_FLOORS = {"hybrid": -2.5, "vector": -2.5, "fts": -1.2}
-# But an unspaced script's words are guessed at, and more of a right answer's go astray.
-_ANSWERED_FLOOR_UNSPACED = -2.5
-# A caller who says where to look expects the answer to be there.
-_ANSWERED_FLOOR_UNDER_FILTER = -4.5
-# A hit is kept if it is near the best, or not far behind and scores this much.
-_NEAR_BEST = 4.0
-_FAR_BEHIND = 7.0
-_SCORE_FLOOR = 0.015
-_FEW = 30
-_RARE = 2
-
 _COMPARED_BEYOND_LIMIT = 10
 _MOST_COMPARED = 200
 _CLOSE_IN_MEANING = 0.35
@@ -55,11 +42,7 @@ def rank(m: Matches, mode: Mode, limit: int, *, filtered: bool, explain: bool) -
     behind = totals.max() - totals
     odds = _weighed(fitted.score, found) + fitted.score["behind_best"] * behind
     scores = 1 / (1 + np.exp(-np.maximum(odds, -30)))
-    passes = _has_the_words(m, mode, filtered=filtered)
-    if m.query.only_dates and (timely := signals.in_period(m)) is not None:
-        passes |= timely > 0
-    if _weighed(fitted.answered, found) >= _answered_floor(m, mode, filtered=filtered):
-        passes |= (behind <= _NEAR_BEST) | ((behind <= _FAR_BEHIND) & (scores >= _SCORE_FLOOR))
+    passes = floor.passing(m, mode, _weighed(fitted.answered, found), behind, scores, filtered=filtered)
     rows = order[passes[order]][:limit]
 
     def explanation(row: int) -> dict[str, float]:
@@ -99,28 +82,6 @@ def _adjustments(m: Matches, totals: Floats, rows: Integers) -> dict[str, Floats
 
 def _weighed(by_name: dict[str, float], found: dict[str, float]) -> float:
     return sum(by_name[name] * value for name, value in found.items())
-
-
-def _answered_floor(m: Matches, mode: Mode, *, filtered: bool) -> float:
-    if filtered:
-        return _ANSWERED_FLOOR_UNDER_FILTER
-    return _ANSWERED_FLOOR_UNSPACED if m.query.unspaced else _ANSWERED_FLOORS[mode]
-
-
-def _has_the_words(m: Matches, mode: Mode, *, filtered: bool) -> Mask:
-    """Whatever the odds, what has every word of the query matches it.
-
-    Where words are all there is, half of them will do. Any will under a filter, or among too few texts to share
-    one by chance.
-    """
-    if mode == "vector":
-        return np.zeros(m.size, bool)
-    if filtered or (mode == "fts" and m.pool.documents <= _FEW):
-        return m.telling_held > 0
-    if mode == "fts":
-        rare = m.telling & (m.pool.term_frequencies <= max(_RARE, m.pool.documents / 1000))
-        return np.asarray((m.telling_held > 0.999) | ((m.telling_held > 0.499) & (m.has_term @ rare)))
-    return m.telling_held > 0.999
 
 
 def _matched_via(m: Matches, mode: Mode, rows: Integers) -> list[Match]:

@@ -46,4 +46,4 @@ def highest(scores: NDArray[Any], count: int) -> Indices:
     """The places of the `count` highest scores, in no order."""
     if len(scores) <= count:
         return np.arange(len(scores))
-    return np.argpartition(scores, -count)[-count:]
+    return scores.argpartition(-count)[-count:]

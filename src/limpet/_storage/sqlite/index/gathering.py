@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from limpet._storage.candidates import Floats, Pool, Probe
+from limpet._storage.candidates import Floats, Integers, Pool, Probe
 from limpet._storage.sql.rows import KINDS
 from limpet._storage.sqlite.index.arrays import Indices
 from limpet._storage.sqlite.index.proposing import propose
@@ -16,16 +16,16 @@ _NEIGHBOUR_STEPS = 2
 
 def gather(probe: Probe, view: View, versions: VersionIndex, words: WordIndex, vectors: VectorIndex | None) -> Pool:
     postings = words.postings(probe.terms)
-    if not (selected := view.has_document.take(postings.documents)).all():
-        postings = postings.only(np.flatnonzero(selected))
-    frequencies = np.bincount(postings.terms, minlength=len(probe.terms)).astype(np.float32)
+    if view.documents < len(view.has_document) - 1:
+        postings = postings.only(view.has_document.take(postings.documents).nonzero()[0])
+    frequencies = postings.frequencies(len(probe.terms))
     pieces, unembedded = view.pieces(vectors) if vectors else (None, 0)
     rows = _with_neighbours(propose(probe, postings, frequencies, view, versions, words, vectors), view, versions)
     documents = versions["document"].take(rows).astype(np.intp)
     return Pool(
         keys=rows,
         is_turn=versions["kind"].take(rows) == KINDS.index("turn"),
-        term_counts=_term_counts(postings, documents, len(probe.terms), len(view.has_document)),
+        term_counts=_term_counts(postings, documents, len(probe.terms), words.scratch.values),
         lengths=words.length.values.take(documents),
         traits=words.traits.values.take(documents),
         speaker_keys=words.speaker_keys.values.take(documents),
@@ -56,13 +56,14 @@ def _with_neighbours(rows: Indices, view: View, versions: VersionIndex) -> Indic
     return np.concatenate([every[:1], every[1:][every[1:] > every[:-1]]])
 
 
-def _term_counts(postings: Postings, documents: Indices, terms: int, all_documents: int) -> Floats:
+def _term_counts(postings: Postings, documents: Indices, terms: int, line_of: Integers) -> Floats:
     # Versions that share a document share one line of counts. Line 0 takes what belongs to no candidate.
-    line_of = np.zeros(all_documents, np.int32)
     line_of[documents] = np.arange(1, len(documents) + 1)
     counts = np.zeros((len(documents) + 1, terms), np.float32)
-    counts[line_of.take(postings.documents), postings.terms] = postings.counts
-    return counts.take(line_of.take(documents), axis=0)
+    counts.ravel()[line_of.take(postings.documents) * terms + postings.terms] = postings.counts
+    lines = line_of.take(documents)
+    line_of[documents] = 0
+    return counts.take(lines, axis=0)
 
 
 def _places(rows: Indices, wanted: Indices) -> Indices:

@@ -69,11 +69,14 @@ def _word_scores(
     """Rare terms in short documents count most."""
     rarity = probe.weights * np.log1p(view.documents / np.maximum(frequencies, 1))
     damping = 0.6 + words.length.values.take(postings.documents) * (0.4 / max(view.mean_length, 1))
-    scores = np.bincount(
-        postings.documents, rarity.take(postings.terms) * postings.counts / (postings.counts + damping)
-    )
-    documents = np.flatnonzero(scores > 0)
-    return documents, scores.take(documents).astype(np.float64, copy=False)
+    weights = rarity.take(postings.terms) * postings.counts / (postings.counts + damping)
+    # Each document's weights are added up at one of its own entries, so nothing the size of the store is made.
+    scratch = words.scratch.values
+    scratch[postings.documents] = np.arange(len(weights), dtype=np.int32)
+    scores = np.bincount(scratch.take(postings.documents), weights)
+    scratch[postings.documents] = 0
+    [entries] = (scores > 0).nonzero()
+    return postings.documents.take(entries), scores.take(entries).astype(np.float64, copy=False)
 
 
 def _best_of_each(documents: Indices, scores: Floats, groups: NDArray[np.uint8], size: int) -> Indices:

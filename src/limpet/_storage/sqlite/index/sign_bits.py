@@ -57,16 +57,16 @@ class SignBits:
             votes = self._rows[voters, start : min(start + _WORDS_AT_ONCE, words)]
             np.invert(votes[:flipped], out=votes[:flipped])
             parts.append(_counted(votes))
-        digits = np.concatenate(parts, axis=1)[::-1]
+        digits = (np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0])[::-1]
         chosen = np.zeros(words, np.uint64)
         for allowed, count in wanted:
             chosen |= _highest(digits, allowed, count)
-        return np.flatnonzero(np.unpackbits(chosen.view(np.uint8), bitorder="little").view(bool))
+        return np.unpackbits(chosen.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
 
 
 def _highest(digits: Bits, allowed: Bits, count: int) -> Bits:
     """From the highest digit down, sort the still undecided into chosen and dropped."""
-    chosen, undecided = np.zeros_like(allowed), allowed
+    chosen, undecided = np.zeros(len(allowed), np.uint64), allowed
     for digit in digits:
         higher = undecided & digit
         size = int(np.add.reduce(np.bitwise_count(higher), dtype=np.intp))
