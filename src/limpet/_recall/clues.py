@@ -21,7 +21,7 @@ def clues(m: Matches, mode: str, leaders: Integers) -> dict[str, float]:
     found = {
         "constant": 1.0,
         "store_size": math.log(min(pool.documents, 2000)),
-        "query_size": math.log1p(min(query.weights.sum(), 12)),
+        "query_size": math.log1p(min(float(query.weights.sum()), 12)),
         "is_turn": float(m.is_turn[best]),
         "names_speaker": float(m.has_named_speaker),
         "in_period": float(any(start <= at < end for at in times for start, end in query.periods)),
@@ -35,7 +35,7 @@ def clues(m: Matches, mode: str, leaders: Integers) -> dict[str, float]:
         found |= {
             "covered": float((held @ shares).max()),
             "covered_by_best": float(m.has_term[best] @ shares),
-            "terms_held": math.log1p(min((held @ query.weights).max(), 6)),
+            "terms_held": math.log1p(min(float((held @ query.weights).max()), 6)),
             "unknown_terms": float(unknown @ shares),
             "unknown_name": float((unknown & query.names).any()),
             "name_held": float((held & query.names).any()),

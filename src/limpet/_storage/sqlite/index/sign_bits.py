@@ -61,7 +61,8 @@ class SignBits:
         chosen = np.zeros(words, np.uint64)
         for allowed, count in wanted:
             chosen |= _highest(digits, allowed, count)
-        return np.unpackbits(chosen.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+        places: Indices = np.unpackbits(chosen.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+        return places
 
 
 def _highest(digits: Bits, allowed: Bits, count: int) -> Bits:
