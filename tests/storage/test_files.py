@@ -132,7 +132,7 @@ def test_a_read_only_store_can_be_searched_and_says_why_it_cannot_be_written(dat
         copy.parent.chmod(folder_mode)
         output = run_python(
             """
-            import os, sys, limpet
+            import os, sys, urllib.parse, limpet
             with limpet.open() as warm:  # Loads every module while they can still be read.
                 warm.search("kiln"), warm.remember("Warm")
             os.environ["LIMPET_HOME"] = os.path.dirname(sys.argv[1])
