@@ -47,7 +47,7 @@ def suites(data: Path, *, quick: bool = False) -> list[Suite]:
     notes, chinese = datasets.labelled("notes"), datasets.labelled("chinese")
     assistant = datasets.longmemeval(data)
     if quick:
-        chats, facts, assistant = chats[:2], facts[:2], assistant[:1]
+        chats, facts, assistant = chats[:2], facts[:2], assistant[::10]
     found = [
         *(_chat(fold, corpus) for fold, corpus in enumerate(chats)),
         *_apart("facts", facts),
